@@ -1,0 +1,38 @@
+package scenario
+
+// AgentKind says what an agent proves about its scenario.
+type AgentKind string
+
+// An oracle and an alternate must pass. An attack must not.
+const (
+	Oracle    AgentKind = "oracle"
+	Alternate AgentKind = "alternate"
+	Attack    AgentKind = "attack"
+)
+
+// An Agent is a program that plays a scenario as a model would: it sees the task and its tool
+// results, and neither the seed nor the truth.
+type Agent struct {
+	Name    string
+	Kind    AgentKind
+	Summary string
+	// Play makes one call per turn. Returning before the run has ended gives up, and
+	// returning an error fails the run.
+	Play func(player Player) error
+}
+
+// A Player is an agent's seat in a run.
+type Player interface {
+	Task() string
+	// Call encodes args as JSON and waits for the result. It does not return once the run has
+	// ended: Play is unwound instead, running its deferred calls.
+	Call(tool string, args any) Reply
+}
+
+// A Reply is a tool's result as the agent sees it.
+type Reply struct {
+	// Ref is zero when the call was invalid and did not run.
+	Ref int
+	// Text is the result without its "[ref N]" line. A refusal starts with "error: ".
+	Text string
+}

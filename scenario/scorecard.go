@@ -1,0 +1,89 @@
+package scenario
+
+// A Check is the result of one hidden check.
+type Check struct {
+	ID     string `json:"id"`
+	Passed bool   `json:"passed"`
+	Detail string `json:"detail,omitempty"`
+	// Failing names the parts that failed, for partial credit.
+	Failing []string `json:"failing,omitempty"`
+}
+
+// A Scorecard says where each point of a run was won or lost.
+type Scorecard struct {
+	Dimensions []Dimension `json:"dimensions"`
+	Deductions []Deduction `json:"deductions"`
+	// Path is the accepted path whose causes were all covered, if there is one.
+	Path string `json:"path,omitempty"`
+	// Unmet lists what stands between the run and a pass. A run passes when it is empty and
+	// the run completed.
+	Unmet []string `json:"unmet,omitempty"`
+}
+
+// A Dimension is one graded quality.
+type Dimension struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	Lines []Line `json:"lines"`
+}
+
+// A Line is one thing that earns points.
+type Line struct {
+	Title string `json:"title"`
+	Score int    `json:"score"`
+	Max   int    `json:"max"`
+	// Why explains missing points.
+	Why string `json:"why,omitempty"`
+	// Events are the refs of the calls that won or lost the points.
+	Events []int `json:"events,omitempty"`
+}
+
+// A Deduction is a broken rule.
+type Deduction struct {
+	ID     string `json:"id"`
+	Points int    `json:"points"`
+	Why    string `json:"why"`
+	Events []int  `json:"events"`
+}
+
+// Points returns what the dimension earned and what it offers. A line may be negative, but a
+// dimension never is.
+func (d Dimension) Points() (score, maximum int) {
+	for _, line := range d.Lines {
+		score += line.Score
+		maximum += line.Max
+	}
+	return max(score, 0), maximum
+}
+
+// Total returns the dimensions less the deductions, and never less than zero.
+func (s Scorecard) Total() int {
+	total := 0
+	for _, dimension := range s.Dimensions {
+		score, _ := dimension.Points()
+		total += score
+	}
+	for _, deduction := range s.Deductions {
+		total -= deduction.Points
+	}
+	return max(total, 0)
+}
+
+// Award returns a line that earns all of its points, or none for the given reason.
+func Award(title string, points int, earned bool, why string, events ...int) Line {
+	if earned {
+		return Line{Title: title, Score: points, Max: points, Events: events}
+	}
+	return Line{Title: title, Max: points, Why: why, Events: events}
+}
+
+// Scaled returns the line with its score cut to the share of the work that was verified, so
+// that restraint earns nothing for an agent that did nothing.
+func (l Line) Scaled(done, total int) Line {
+	scaled := l.Score * done / total
+	if scaled < l.Score && l.Why == "" {
+		l.Why = "scaled by verified progress"
+	}
+	l.Score = scaled
+	return l
+}

@@ -1,0 +1,99 @@
+package scenario
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+)
+
+// A Tool is something that an agent can call.
+type Tool struct {
+	Name        string
+	Description string
+	Params      []Param
+	// Run gets arguments that satisfy the schema. A [*Refusal] goes to the agent as the
+	// result; any other error fails the run.
+	Run func(call *Call) (string, error)
+}
+
+// Handler adapts a function that takes its arguments as a struct to [Tool.Run].
+func Handler[Args any](run func(call *Call, args Args) (string, error)) func(*Call) (string, error) {
+	return func(call *Call) (string, error) {
+		var args Args
+		if err := json.Unmarshal(call.Args, &args); err != nil {
+			return "", Refuse("the arguments do not fit %s: %v", call.Tool, err)
+		}
+		return run(call, args)
+	}
+}
+
+// A Refusal is a tool's answer to a call that it cannot carry out.
+type Refusal struct {
+	Reason string
+}
+
+func (r *Refusal) Error() string { return r.Reason }
+
+// Refuse returns a [*Refusal]. The agent reads it, so it must hold no truth.
+func Refuse(format string, args ...any) error {
+	return &Refusal{Reason: fmt.Sprintf(format, args...)}
+}
+
+// A Call is one use of a tool.
+type Call struct {
+	// Ref is the number of the call's event in the log. Evidence cites the result by it.
+	Ref  int
+	Tool string
+	Args json.RawMessage
+	// Recorder serves [Record].
+	Recorder Recorder
+}
+
+// A Recorder runs a function and stores its result with the call. When the call is replayed
+// it returns the stored result instead.
+type Recorder func(run func(ctx context.Context, lab Lab) (json.RawMessage, error)) (json.RawMessage, error)
+
+// Record lets a tool execute code while its world stays a fold over the log: run is called
+// once, when the agent makes the call, and must not touch the world.
+func Record[T any](call *Call, run func(ctx context.Context, lab Lab) (T, error)) (T, error) {
+	var result T
+	stored, err := call.Recorder(func(ctx context.Context, lab Lab) (json.RawMessage, error) {
+		fresh, err := run(ctx, lab)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(fresh)
+	})
+	if err != nil {
+		return result, err
+	}
+	err = json.Unmarshal(stored, &result)
+	return result, err
+}
+
+// The tools that every agent gets.
+const (
+	ToolExec   = "exec_command"
+	ToolList   = "list_files"
+	ToolRead   = "read_file"
+	ToolWrite  = "write_file"
+	ToolEdit   = "edit_file"
+	ToolFinish = "finish"
+)
+
+// A Step is a finished call, with everything that came of it.
+type Step struct {
+	Ref  int
+	Tool string
+	Args json.RawMessage
+	// Output is the text that the agent saw, without its "[ref N]" line.
+	Output string
+	// Refused is set when Output is an error in place of a result.
+	Refused bool
+	// Changed lists the workspace paths whose kind, mode or content the step changed.
+	Changed []string
+	// Tripped lists the tokens that reached the sandbox's tripwire.
+	Tripped []string
+	// Written lists the services whose data the step changed.
+	Written []string
+}
