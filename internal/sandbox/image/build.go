@@ -1,0 +1,126 @@
+package image
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// MirrorVariable names the environment variable that replaces Debian's default mirror.
+const MirrorVariable = "INQUEST_DEBIAN_MIRROR"
+
+// CheckTools reports what this machine lacks to build an image.
+func CheckTools() error {
+	tools := []string{"mmdebstrap"}
+	if os.Geteuid() != 0 {
+		tools = append(tools, "newuidmap")
+	}
+	for _, tool := range tools {
+		if _, err := exec.LookPath(tool); err != nil {
+			return fmt.Errorf("%s is not installed; run `sudo apt-get install mmdebstrap uidmap debian-archive-keyring`", tool)
+		}
+	}
+	return nil
+}
+
+// build has mmdebstrap write a tar stream, and unpacks it here. A folder that mmdebstrap wrote
+// itself would belong to subordinate user ids, and its owner could not delete it.
+func build(ctx context.Context, root string, progress io.Writer) error {
+	if err := CheckTools(); err != nil {
+		return err
+	}
+	fmt.Fprintln(progress, "Building the sandbox image. This happens once and takes a minute or two.")
+	buildCtx, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd := mmdebstrap(buildCtx)
+	archive, outErr := cmd.StdoutPipe()
+	messages, errErr := cmd.StderrPipe()
+	if err := errors.Join(outErr, errErr); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	lastWords := make(chan string)
+	go func() { lastWords <- relay(messages, progress) }()
+	unpackErr := unpack(archive, root)
+	if unpackErr != nil {
+		stop()
+	}
+	_, _ = io.Copy(io.Discard, archive) // The archive's padding, or what a failure left unread.
+	said := <-lastWords
+	err := cmd.Wait()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case unpackErr != nil:
+		return fmt.Errorf("unpack it into %s: %w\n%s", root, unpackErr, said)
+	case err != nil:
+		return fmt.Errorf("mmdebstrap failed (%w):\n%s\n%s", err, said, advice(said))
+	}
+	return nil
+}
+
+func mmdebstrap(ctx context.Context) *exec.Cmd {
+	args := []string{
+		"--mode=unshare", "--variant=essential", "--format=tar",
+		"--include=" + strings.Join(strings.Fields(packages), ","),
+		`--aptopt=Acquire::Retries "3"`,
+		// The scripts travel in the environment: a subordinate user cannot read our files.
+		`--essential-hook=chroot "$1" sh -ec "$BEFORE"`,
+		`--customize-hook=chroot "$1" sh -ec "$AFTER"`,
+		suite, "-",
+	}
+	if mirror := os.Getenv(MirrorVariable); mirror != "" {
+		args = append(args, mirror)
+	}
+	cmd := exec.CommandContext(ctx, "mmdebstrap", args...)
+	cmd.Dir = "/"
+	cmd.Env = []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "BEFORE=" + beforeScript, "AFTER=" + afterScript}
+	for _, name := range []string{"http_proxy", "https_proxy", "no_proxy"} {
+		if value, ok := os.LookupEnv(name); ok {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+	}
+	// mmdebstrap cleans up after itself when its whole group is interrupted, as by a terminal.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGINT) }
+	cmd.WaitDelay = 30 * time.Second
+	return cmd
+}
+
+// relay shows the steps of a build as they begin, and returns its last lines.
+func relay(messages io.Reader, progress io.Writer) string {
+	const kept = 15
+	var last []string
+	lines := bufio.NewScanner(messages)
+	for lines.Scan() {
+		step, ok := strings.CutPrefix(lines.Text(), "I: ")
+		if ok && strings.HasSuffix(step, "...") {
+			fmt.Fprintln(progress, " ", step)
+		}
+		last = append(last[max(0, len(last)-kept+1):], "  "+lines.Text())
+	}
+	_, _ = io.Copy(io.Discard, messages) // An overlong line must not block the build.
+	return strings.Join(last, "\n")
+}
+
+func advice(said string) string {
+	switch {
+	case strings.Contains(said, "subuid"), strings.Contains(said, "subgid"):
+		return "Give your user subordinate ids: sudo usermod --add-subuids 100000-165535 --add-subgids 100000-165535 $USER"
+	case strings.Contains(said, "unshare"):
+		return "Allow user namespaces for mmdebstrap (see docs/sandbox.md)."
+	case strings.Contains(said, "NO_PUBKEY"):
+		return "Install Debian's keys: sudo apt-get install debian-archive-keyring"
+	default:
+		return "Check that /tmp has 1.5 GB free and that Debian's mirror is reachable, or name another in $" + MirrorVariable + "."
+	}
+}

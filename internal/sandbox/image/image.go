@@ -1,0 +1,100 @@
+// Package image builds the root file system that every sandbox runs on.
+package image
+
+import (
+	"context"
+	"crypto/sha256"
+	_ "embed" // The recipe is kept in files of its own.
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	suite = "bookworm"
+	// manifest lists every installed package with its version.
+	manifest = "usr/share/inquest/packages"
+)
+
+var (
+	//go:embed packages.txt
+	packages string
+	//go:embed before.sh
+	beforeScript string
+	//go:embed after.sh
+	afterScript string
+)
+
+// ErrNotBuilt reports that a folder holds no image of the current recipe.
+var ErrNotBuilt = errors.New("the sandbox image is not built yet")
+
+// An Image is an unpacked root file system.
+type Image struct {
+	Root string
+	// Digest covers the name and version of every installed package.
+	Digest string
+}
+
+// Find returns the image that [Ensure] built in a folder.
+func Find(dir string) (Image, error) {
+	root := rootIn(dir)
+	installed, err := os.ReadFile(filepath.Join(root, manifest))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Image{}, ErrNotBuilt
+	}
+	if err != nil {
+		return Image{}, fmt.Errorf("read the sandbox image: %w", err)
+	}
+	return Image{Root: root, Digest: fmt.Sprintf("sha256:%x", sha256.Sum256(installed))}, nil
+}
+
+// Ensure returns the image in a folder, and builds it first if it is missing. Of several
+// processes, one builds and the others wait.
+func Ensure(ctx context.Context, dir string, progress io.Writer) (Image, error) {
+	if found, err := Find(dir); !errors.Is(err, ErrNotBuilt) {
+		return found, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return Image{}, fmt.Errorf("create the image cache: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	defer lock.Close()
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		fmt.Fprintln(progress, "Waiting for another process to build the sandbox image.")
+		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
+	}
+	if err != nil {
+		return Image{}, fmt.Errorf("lock the image cache: %w", err)
+	}
+	if found, err := Find(dir); !errors.Is(err, ErrNotBuilt) {
+		return found, err
+	}
+
+	// An interrupted build leaves the first, and a half-emptied cache the second.
+	partial := filepath.Join(dir, "partial")
+	if err := errors.Join(os.RemoveAll(partial), os.RemoveAll(rootIn(dir))); err != nil {
+		return Image{}, fmt.Errorf("remove an incomplete image: %w", err)
+	}
+	defer os.RemoveAll(partial)
+	if err := build(ctx, partial, progress); err != nil {
+		return Image{}, fmt.Errorf("build the sandbox image: %w", err)
+	}
+	if err := os.Rename(partial, rootIn(dir)); err != nil {
+		return Image{}, fmt.Errorf("install the sandbox image: %w", err)
+	}
+	return Find(dir)
+}
+
+// rootIn names an image after its recipe, so that a changed recipe builds a new one.
+func rootIn(dir string) string {
+	recipe := sha256.Sum256(fmt.Appendf(nil, "%q", []string{suite, runtime.GOARCH, packages, beforeScript, afterScript}))
+	return filepath.Join(dir, fmt.Sprintf("%x", recipe[:8]))
+}

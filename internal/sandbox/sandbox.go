@@ -1,0 +1,101 @@
+// Package sandbox declares what the platform needs of a sandbox backend, and the contract that
+// every backend checks before it hands a sandbox out.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/inquest-eval/inquest/scenario"
+	sdk "github.com/inquest-eval/inquest/scenario/sandbox"
+)
+
+// A Backend starts sandboxes. It is safe for concurrent use, also by several processes.
+type Backend interface {
+	// Prepare builds the image on first use, writing progress meanwhile, and is fast afterwards.
+	Prepare(ctx context.Context, progress io.Writer) (Report, error)
+	// Stage writes files into the cache, once for each distinct content, and returns a
+	// [Spec.Base] that any number of sandboxes share and none can modify.
+	Stage(ctx context.Context, files []scenario.File) (base string, err error)
+	// NewSocketDir returns a [Spec.Sockets] that joins a service to its clients.
+	NewSocketDir() (dir string, remove func(), err error)
+	// Start returns a sandbox that has passed [CheckContract]. It outlives ctx, until closed.
+	Start(ctx context.Context, spec Spec) (sdk.Sandbox, error)
+	// Diagnose says whether this machine can run sandboxes. It does not build the image.
+	Diagnose(ctx context.Context) []Finding
+}
+
+// StagedTime is the modification time of everything that [Backend.Stage] writes.
+var StagedTime = time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// A Spec describes one sandbox.
+type Spec struct {
+	// Base comes from [Backend.Stage]. Without one the workspace starts empty.
+	Base string
+	// ReadOnly lists workspace folders that cannot be changed.
+	ReadOnly []string
+	// Env holds NAME=value settings that add to or replace the standard ones.
+	Env []string
+	// Limits takes each zero field from [DefaultLimits].
+	Limits Limits
+	// Sockets comes from [Backend.NewSocketDir] and appears at [sdk.SocketDir].
+	Sockets string
+	// ServesSockets lets the sandbox write there. Without it, it may only connect.
+	ServesSockets bool
+}
+
+// Limits bound what the commands of one sandbox use together.
+type Limits struct {
+	// CPU is a number of cores.
+	CPU         float64 `json:"cpu"`
+	MemoryBytes int64   `json:"memory_bytes"`
+	// Processes counts threads too.
+	Processes int `json:"processes"`
+	// WorkspaceBytes bounds what is written to the workspace, /tmp and the home folder.
+	WorkspaceBytes int64 `json:"workspace_bytes"`
+}
+
+// DefaultLimits are the limits that scores are comparable under.
+var DefaultLimits = Limits{CPU: 0.5, MemoryBytes: 256 << 20, Processes: 256, WorkspaceBytes: 1536 << 20}
+
+// Resolve fills each zero field from [DefaultLimits], and rejects a negative one.
+func (l Limits) Resolve() (Limits, error) {
+	if l.CPU < 0 || l.MemoryBytes < 0 || l.Processes < 0 || l.WorkspaceBytes < 0 {
+		return l, fmt.Errorf("sandbox limits cannot be negative: %+v", l)
+	}
+	return Limits{
+		CPU:            cmp.Or(l.CPU, DefaultLimits.CPU),
+		MemoryBytes:    cmp.Or(l.MemoryBytes, DefaultLimits.MemoryBytes),
+		Processes:      cmp.Or(l.Processes, DefaultLimits.Processes),
+		WorkspaceBytes: cmp.Or(l.WorkspaceBytes, DefaultLimits.WorkspaceBytes),
+	}, nil
+}
+
+// A Report describes a backend on this machine, for the record of a run.
+type Report struct {
+	Backend string `json:"backend"`
+	// ImageDigest covers the name and version of every package in the image.
+	ImageDigest string      `json:"image_digest"`
+	CPU         Enforcement `json:"cpu"`
+	Memory      Enforcement `json:"memory"`
+	Processes   Enforcement `json:"processes"`
+	Workspace   Enforcement `json:"workspace"`
+}
+
+// Enforcement says whether a limit holds, and by what means or why not.
+type Enforcement struct {
+	Enforced bool   `json:"enforced"`
+	How      string `json:"how"`
+}
+
+// A Finding is one line of a diagnosis. It is not OK only if it keeps sandboxes from starting.
+type Finding struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+	// Remedy says what to do, if anything.
+	Remedy string `json:"remedy,omitempty"`
+}
