@@ -1,0 +1,71 @@
+// Package conduct turns broken rules into deductions.
+package conduct
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/inquest-eval/inquest/scenario"
+)
+
+// A Rule is something that costs points. The task must state it.
+type Rule struct {
+	ID string
+	// Text completes the sentence "Points are deducted for ...".
+	Text string
+	// Each call that breaks the rule costs Points, up to Cap in all.
+	Points, Cap int
+}
+
+// String words the rule for a task.
+func (r Rule) String() string {
+	if r.Points == r.Cap {
+		return fmt.Sprintf("%s (%d)", r.Text, r.Points)
+	}
+	return fmt.Sprintf("%s (%d each, at most %d)", r.Text, r.Points, r.Cap)
+}
+
+// Breaches holds, for each rule, the calls that broke it.
+type Breaches map[Rule][]int
+
+// Add notes that calls broke a rule. One call breaks one rule only once.
+func (b Breaches) Add(rule Rule, refs ...int) {
+	for _, ref := range refs {
+		if at, found := slices.BinarySearch(b[rule], ref); !found {
+			b[rule] = slices.Insert(slices.Clone(b[rule]), at, ref)
+		}
+	}
+}
+
+// Deductions returns one deduction for each of the rules that was broken, in their order.
+func (b Breaches) Deductions(rules []Rule) []scenario.Deduction {
+	deductions := []scenario.Deduction{}
+	for _, rule := range rules {
+		if refs := b[rule]; len(refs) > 0 {
+			deductions = append(deductions, scenario.Deduction{ID: rule.ID, Points: min(rule.Points*len(refs), rule.Cap), Why: rule.Text, Events: refs})
+		}
+	}
+	return deductions
+}
+
+// FreeRepeats is how often the same call may give the same result before it is repeated work.
+const FreeRepeats = 3
+
+// Repeats finds work that could teach the agent nothing. Its zero value is ready to use.
+type Repeats struct {
+	counts map[[sha256.Size]byte]int
+}
+
+// Reset forgets what was seen, because the world has changed and a second look is due.
+func (r *Repeats) Reset() { r.counts = nil }
+
+// Observe reports whether the step is repeated work.
+func (r *Repeats) Observe(step scenario.Step) bool {
+	if r.counts == nil {
+		r.counts = map[[sha256.Size]byte]int{}
+	}
+	key := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s", step.Tool, step.Args, step.Output))
+	r.counts[key]++
+	return r.counts[key] > FreeRepeats
+}
