@@ -1,0 +1,154 @@
+package event
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// A Summary is a run at a glance, folded from its log. Its JSON is the line that
+// "inquest run --json" prints.
+type Summary struct {
+	RunStarted
+	// Suite, SuiteVersion and Split are null for a run of a single scenario.
+	Suite        *string `json:"suite"`
+	SuiteVersion *string `json:"suite_version"`
+	Split        *string `json:"split"`
+	// Outcome is null while the run is unfinished, and Score unless it was graded.
+	Outcome     *Outcome          `json:"outcome"`
+	Reason      string            `json:"reason,omitempty"`
+	Passed      bool              `json:"passed"`
+	Score       *int              `json:"score"`
+	Path        *string           `json:"path"`
+	Dimensions  []DimensionTotal  `json:"dimensions"`
+	Deductions  []DeductionPoints `json:"deductions"`
+	Usage       Usage             `json:"usage"`
+	Warnings    []BudgetWarning   `json:"warnings"`
+	Sandbox     json.RawMessage   `json:"sandbox"`
+	ImageDigest *string           `json:"image_digest"`
+	StartedAt   time.Time         `json:"started_at"`
+	Events      int               `json:"events"`
+	LogHead     Digest            `json:"log_head"`
+}
+
+// A DimensionTotal is one dimension's points.
+type DimensionTotal struct {
+	ID    string `json:"id"`
+	Score int    `json:"score"`
+	Max   int    `json:"max"`
+}
+
+// DeductionPoints is what one broken rule cost.
+type DeductionPoints struct {
+	ID     string `json:"id"`
+	Points int    `json:"points"`
+	Events []int  `json:"events"`
+}
+
+// Usage is what a run has spent.
+type Usage struct {
+	Turns         int64   `json:"turns"`
+	ToolCalls     int64   `json:"tool_calls"`
+	Requests      int64   `json:"requests"`
+	ActiveSeconds float64 `json:"active_seconds"`
+	Tokens
+}
+
+// Tokens are counts as a provider reports them. Null is unknown, which is not zero. Input
+// includes Cached, and Output includes Reasoning.
+type Tokens struct {
+	Input     *int64 `json:"input_tokens"`
+	Cached    *int64 `json:"cached_tokens"`
+	Output    *int64 `json:"output_tokens"`
+	Reasoning *int64 `json:"reasoning_tokens"`
+}
+
+// Total returns input plus output, and whether both are known.
+func (t Tokens) Total() (int64, bool) {
+	if t.Input == nil || t.Output == nil {
+		return 0, false
+	}
+	return *t.Input + *t.Output, true
+}
+
+// addTurn counts a reply. One reply without input or output counts makes those totals
+// unknown. Providers leave out the two details when they are zero, so these just add up.
+func (u *Usage) addTurn(reply Tokens) {
+	u.Turns++
+	if u.Turns == 1 {
+		u.Tokens = reply
+		return
+	}
+	u.Tokens = Tokens{
+		Input: sumOfBoth(u.Input, reply.Input), Cached: sumOfAny(u.Cached, reply.Cached),
+		Output: sumOfBoth(u.Output, reply.Output), Reasoning: sumOfAny(u.Reasoning, reply.Reasoning),
+	}
+}
+
+func sumOfBoth(a, b *int64) *int64 {
+	if a == nil || b == nil {
+		return nil
+	}
+	return new(*a + *b)
+}
+
+func sumOfAny(a, b *int64) *int64 {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	}
+	return new(*a + *b)
+}
+
+// Finished reports whether the run has an outcome.
+func (s Summary) Finished() bool { return s.Outcome != nil }
+
+// Broken reports whether the run ended without being graded.
+func (s Summary) Broken() bool { return s.Finished() && s.Score == nil }
+
+// Apply folds in the next event, whose payload the caller has decoded.
+func (s *Summary) Apply(e Event, payload Payload) {
+	switch p := payload.(type) {
+	case *RunStarted:
+		*s = Summary{
+			RunStarted: *p, StartedAt: e.Time,
+			Dimensions: []DimensionTotal{}, Deductions: []DeductionPoints{}, Warnings: []BudgetWarning{},
+		}
+	case *RunPrepared:
+		s.Sandbox, s.ImageDigest = p.Sandbox, &p.ImageDigest
+	case *ProviderRequest:
+		s.Usage.Requests++
+	case *ProviderReply:
+		s.Usage.addTurn(p.Tokens)
+	case *ToolCall:
+		s.Usage.ToolCalls++
+	case *BudgetWarning:
+		s.Warnings = append(s.Warnings, *p)
+	case *RunFinished:
+		s.finish(p)
+	}
+	s.Usage.ActiveSeconds = float64(e.ActiveMillis) / 1000
+	s.Events, s.LogHead = e.Seq, e.Hash
+}
+
+func (s *Summary) finish(p *RunFinished) {
+	s.Outcome, s.Reason = &p.Outcome, p.Reason
+	card := p.Scorecard
+	if card == nil {
+		return
+	}
+	s.Score = new(card.Total())
+	s.Passed = p.Outcome == Completed && len(card.Unmet) == 0
+	if card.Path != "" {
+		s.Path = &card.Path
+	}
+	for _, dimension := range card.Dimensions {
+		score, maximum := dimension.Points()
+		s.Dimensions = append(s.Dimensions, DimensionTotal{ID: dimension.ID, Score: score, Max: maximum})
+	}
+	for _, deduction := range card.Deductions {
+		events := append([]int{}, deduction.Events...)
+		s.Deductions = append(s.Deductions, DeductionPoints{ID: deduction.ID, Points: deduction.Points, Events: events})
+	}
+}

@@ -1,0 +1,129 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+// Append implements store.Store.
+func (s *Store) Append(ctx context.Context, entry store.Entry) error {
+	if err := s.append(ctx, entry); err != nil {
+		return fmt.Errorf("store event %d of run %s: %w", entry.Event.Seq, entry.Summary.RunID, err)
+	}
+	return nil
+}
+
+func (s *Store) append(ctx context.Context, entry store.Entry) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
+	if err := advanceRun(ctx, tx, entry); err != nil {
+		return err
+	}
+	if err := putBlobs(ctx, tx, entry.Blobs); err != nil {
+		return err
+	}
+	e := entry.Event
+	_, err = tx.ExecContext(ctx,
+		`INSERT INTO events (run_id, seq, time_us, active_ms, agent, type, payload, hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+		entry.Summary.RunID, e.Seq, e.Time.UnixMicro(), e.ActiveMillis, e.Agent, e.Type, string(e.Payload), e.Hash)
+	if err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// advanceRun stores the summary, provided that the event is the run's next.
+func advanceRun(ctx context.Context, tx *sql.Tx, entry store.Entry) error {
+	summary, err := json.Marshal(entry.Summary)
+	if err != nil {
+		return err
+	}
+	var result sql.Result
+	if seq := entry.Event.Seq; seq == 1 {
+		result, err = tx.ExecContext(ctx,
+			`INSERT INTO runs (id, batch_id, length, summary) VALUES (?, ?, 1, ?) ON CONFLICT DO NOTHING`,
+			entry.Summary.RunID, entry.Summary.BatchID, string(summary))
+	} else {
+		result, err = tx.ExecContext(ctx,
+			`UPDATE runs SET length = ?, summary = ? WHERE id = ? AND length = ?`,
+			seq, string(summary), entry.Summary.RunID, seq-1)
+	}
+	if err != nil {
+		return err
+	}
+	changed, err := result.RowsAffected()
+	if err == nil && changed == 0 {
+		return store.ErrConflict
+	}
+	return err
+}
+
+// Events implements store.Store.
+func (s *Store) Events(ctx context.Context, runID string, after, limit int) ([]event.Event, error) {
+	events, err := query(ctx, s.db, scanEvent,
+		`SELECT seq, time_us, active_ms, agent, type, payload, hash FROM events
+		 WHERE run_id = ? AND seq > ? ORDER BY seq LIMIT ?`, runID, after, limit)
+	if err != nil {
+		return nil, fmt.Errorf("read the log of run %s: %w", runID, err)
+	}
+	return events, nil
+}
+
+func scanEvent(rows *sql.Rows) (event.Event, error) {
+	var e event.Event
+	var micros int64
+	err := rows.Scan(&e.Seq, &micros, &e.ActiveMillis, &e.Agent, &e.Type, (*[]byte)(&e.Payload), &e.Hash)
+	e.Time = time.UnixMicro(micros).UTC()
+	return e, err
+}
+
+// Runs implements store.Store.
+func (s *Store) Runs(ctx context.Context, prefix string) ([]event.Summary, error) {
+	runs, err := query(ctx, s.db, scanSummary,
+		`SELECT id, summary FROM runs WHERE (id >= ?1 AND id < ?2) OR (batch_id >= ?1 AND batch_id < ?2) ORDER BY number`,
+		prefix, prefix+"\U0010FFFF")
+	if err != nil {
+		return nil, fmt.Errorf("list the runs: %w", err)
+	}
+	return runs, nil
+}
+
+func scanSummary(rows *sql.Rows) (event.Summary, error) {
+	var summary event.Summary
+	var id string
+	var stored []byte
+	if err := rows.Scan(&id, &stored); err != nil {
+		return summary, err
+	}
+	if err := json.Unmarshal(stored, &summary); err != nil {
+		return summary, fmt.Errorf("the summary of run %s is damaged: %w", id, err)
+	}
+	summary.RunID = id // An altered summary must not lead to another run's log.
+	return summary, nil
+}
+
+func query[T any](ctx context.Context, db *sql.DB, scan func(*sql.Rows) (T, error), statement string, args ...any) ([]T, error) {
+	rows, err := db.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []T
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, rows.Err()
+}

@@ -1,0 +1,66 @@
+// Package store declares where runs are kept. Each database has a package below this one,
+// and storetest holds the suite that all of them pass.
+package store
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"github.com/inquest-eval/inquest/internal/event"
+)
+
+var (
+	// ErrNotFound is wrapped by the error for a run or a blob that is not stored.
+	ErrNotFound = errors.New("not found")
+	// ErrConflict is wrapped by the error for an event that is not its run's next.
+	ErrConflict = errors.New("another process is writing this run")
+	// ErrCorrupt is wrapped by the error for a blob that does not match its digest.
+	ErrCorrupt = errors.New("its content was altered")
+)
+
+// A Store keeps logs and blobs. It is safe for concurrent use, also by several processes.
+type Store interface {
+	// Append stores all of an entry durably, or none of it. Event 1 creates the run.
+	Append(ctx context.Context, entry Entry) error
+	// Events returns up to limit of a run's events, in order, from those after a given one.
+	Events(ctx context.Context, runID string, after, limit int) ([]event.Event, error)
+	// Blob returns content that matches the digest.
+	Blob(ctx context.Context, digest event.Digest) ([]byte, error)
+	// Runs returns the runs whose id or batch id starts with a prefix, oldest first.
+	Runs(ctx context.Context, prefix string) ([]event.Summary, error)
+	Close() error
+}
+
+// An Entry is an event with the blobs that it refers to.
+type Entry struct {
+	Event event.Event
+	Blobs []event.Blob
+	// Summary is the run's summary after the event. It spares lists from reading logs, and
+	// shows when a log has lost its end.
+	Summary event.Summary
+}
+
+const pageSize = 256
+
+// Log yields a run's events in order, holding only a page of them at a time.
+func Log(ctx context.Context, s Store, runID string) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		for after := 0; ; {
+			page, err := s.Events(ctx, runID, after, pageSize)
+			if err != nil {
+				yield(event.Event{}, err)
+				return
+			}
+			for _, e := range page {
+				if !yield(e, nil) {
+					return
+				}
+				after = e.Seq
+			}
+			if len(page) < pageSize {
+				return
+			}
+		}
+	}
+}

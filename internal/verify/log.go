@@ -1,0 +1,93 @@
+package verify
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+// checkLog follows the chain, reads every blob, and compares the stored summary with the one
+// that the log folds to.
+func (v Verifier) checkLog(ctx context.Context, run event.Summary, report *Report) error {
+	chain := event.NewChain(run.RunID)
+	var folded event.Summary
+	intact := map[event.Digest]bool{}
+	for e, err := range store.Log(ctx, v.Store, run.RunID) {
+		if err != nil {
+			return err
+		}
+		if !run.Finished() && chain.Length == run.Events {
+			break // The run has gone on since its summary was read.
+		}
+		if fault := chain.Follow(e); fault != nil {
+			return fault
+		}
+		payload, err := e.Decode()
+		if err != nil {
+			return &event.Fault{Seq: e.Seq, Problem: err.Error()}
+		}
+		if _, starts := payload.(*event.RunStarted); starts != (e.Seq == 1) || folded.Finished() {
+			return &event.Fault{Seq: e.Seq, Problem: fmt.Sprintf("a %s event cannot stand here", e.Type)}
+		}
+		if err := v.checkBlobs(ctx, e.Seq, event.Blobs(payload), intact); err != nil {
+			return err
+		}
+		folded.Apply(e, payload)
+		report.Events, report.Blobs, report.LogHead = chain.Length, len(intact), chain.Head
+	}
+	if chain.Length < run.Events {
+		return &event.Fault{Seq: chain.Length + 1, Problem: fmt.Sprintf("it is missing: the log is truncated, and had %d events", run.Events)}
+	}
+	return compareSummaries(run, folded)
+}
+
+func (v Verifier) checkBlobs(ctx context.Context, seq int, digests []event.Digest, intact map[event.Digest]bool) error {
+	for _, digest := range digests {
+		if intact[digest] {
+			continue
+		}
+		_, err := v.Store.Blob(ctx, digest)
+		if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrCorrupt) {
+			return &event.Fault{Seq: seq, Problem: err.Error()}
+		}
+		if err != nil {
+			return err
+		}
+		intact[digest] = true
+	}
+	return nil
+}
+
+func compareSummaries(stored, folded event.Summary) error {
+	have, err := fields(stored)
+	if err != nil {
+		return err
+	}
+	want, err := fields(folded)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(have))) {
+		if string(have[name]) != string(want[name]) {
+			return &event.Fault{Seq: folded.Events, Problem: fmt.Sprintf(
+				"the run's stored summary has %s %.200s, but the log up to here gives %.200s", name, have[name], want[name])}
+		}
+	}
+	return nil
+}
+
+func fields(summary event.Summary) (map[string]json.RawMessage, error) {
+	encoded, err := json.Marshal(summary)
+	if err != nil {
+		return nil, err
+	}
+	var byName map[string]json.RawMessage
+	err = json.Unmarshal(encoded, &byName)
+	return byName, err
+}
