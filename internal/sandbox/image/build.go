@@ -8,9 +8,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/inquest-eval/inquest/internal/sandbox/wire"
+	sdk "github.com/inquest-eval/inquest/scenario/sandbox"
 )
 
 // MirrorVariable names the environment variable that replaces Debian's default mirror.
@@ -64,6 +68,17 @@ func build(ctx context.Context, root string, progress io.Writer) error {
 		return fmt.Errorf("unpack it into %s: %w\n%s", root, unpackErr, said)
 	case err != nil:
 		return fmt.Errorf("mmdebstrap failed (%w):\n%s\n%s", err, said, advice(said))
+	}
+	return restoreMountPoints(root)
+}
+
+// restoreMountPoints makes again what mmdebstrap removes when it empties /run.
+func restoreMountPoints(root string) error {
+	for _, point := range []string{sdk.SocketDir, wire.SetupDir} {
+		dir := filepath.Join(root, point)
+		if err := errors.Join(os.MkdirAll(dir, 0o755), os.Chmod(dir, 0o755)); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -87,6 +88,8 @@ func Ensure(ctx context.Context, dir string, progress io.Writer) (Image, error) 
 	if err := build(ctx, partial, progress); err != nil {
 		return Image{}, fmt.Errorf("build the sandbox image: %w", err)
 	}
+	// A power cut must not leave an image that looks whole and is not.
+	syscall.Sync()
 	if err := os.Rename(partial, rootIn(dir)); err != nil {
 		return Image{}, fmt.Errorf("install the sandbox image: %w", err)
 	}

@@ -1,0 +1,107 @@
+package bubblewrap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"github.com/inquest-eval/inquest/internal/sandbox"
+	"github.com/inquest-eval/inquest/internal/sandbox/image"
+	"github.com/inquest-eval/inquest/internal/sandbox/remote"
+	"github.com/inquest-eval/inquest/internal/sandbox/wire"
+	sdk "github.com/inquest-eval/inquest/scenario/sandbox"
+)
+
+// Start implements [sandbox.Backend].
+func (b *Backend) Start(ctx context.Context, spec sandbox.Spec) (sdk.Sandbox, error) {
+	box, err := b.start(ctx, spec)
+	switch {
+	case err == nil:
+		return box, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case forbidsNamespaces(err.Error()):
+		return nil, fmt.Errorf("the sandbox cannot start: %s (%w).\n%s", namespacesForbidden, err, namespaceRemedy(os.DirFS("/proc/sys")))
+	default:
+		return nil, fmt.Errorf("the sandbox cannot start: %w", err)
+	}
+}
+
+func (b *Backend) start(ctx context.Context, spec sandbox.Spec) (*remote.Sandbox, error) {
+	var limitsErr error
+	spec.Limits, limitsErr = spec.Limits.Resolve()
+	env, envErr := spec.Environment()
+	if err := errors.Join(limitsErr, envErr, ctx.Err()); err != nil {
+		return nil, err
+	}
+	plan, err := b.plan(spec)
+	if err != nil {
+		return nil, err
+	}
+	running, err := launch(plan)
+	if err != nil {
+		return nil, err
+	}
+	box, err := remote.Connect(ctx, remote.Link{Requests: running.requests, Responses: running.responses, Stop: running.stop},
+		wire.Hello{Env: env, MemoryBytes: spec.Limits.MemoryBytes, Processes: spec.Limits.Processes})
+	if err != nil {
+		return nil, err
+	}
+	err = b.checkFromOutside(ctx, running, spec.Limits)
+	if err == nil {
+		err = sandbox.CheckContract(ctx, box, spec)
+	}
+	if err != nil {
+		box.Close()
+		return nil, err
+	}
+	return box, nil
+}
+
+func (b *Backend) plan(spec sandbox.Spec) (*plan, error) {
+	for _, folder := range spec.ReadOnly {
+		if !filepath.IsLocal(folder) {
+			return nil, fmt.Errorf("the read-only folder %q is not below the workspace", folder)
+		}
+	}
+	bwrap, err := exec.LookPath("bwrap")
+	if err != nil {
+		return nil, errors.New("bubblewrap is not installed. " + installBubblewrap)
+	}
+	guest, err := b.findGuest()
+	if err != nil {
+		return nil, fmt.Errorf("%w. %s", err, installGuest)
+	}
+	built, err := image.Find(b.imageDir())
+	if err != nil {
+		return nil, err
+	}
+	plan := newPlan(bwrap, guest, b.store.Owner)
+	plan.describe(built.Root, spec)
+	b.adjust(plan)
+	return plan, nil
+}
+
+// checkFromOutside sees to the parts of the contract that do not show from inside.
+func (b *Backend) checkFromOutside(ctx context.Context, running *running, limits sandbox.Limits) error {
+	pid, err := running.guestPID()
+	if err != nil {
+		return err
+	}
+	// The folder of a process belongs to its user, even when the files in it do not.
+	info, err := os.Stat(fmt.Sprintf("/proc/%d", pid))
+	if err != nil {
+		return fmt.Errorf("find the guest's user: %w", err)
+	}
+	if info.Sys().(*syscall.Stat_t).Uid == 0 {
+		return &sandbox.Breach{Lines: []string{"it runs as root on the host"}}
+	}
+	if b.delegation() == nil {
+		return enterScope(ctx, pid, limits)
+	}
+	return nil
+}
