@@ -40,6 +40,8 @@ type Model struct {
 	config  Config
 	service openai.ChatCompletionService
 	history history
+	// reached is set once the server has answered at all.
+	reached bool
 }
 
 // New returns a model. It sends nothing.
@@ -99,6 +101,7 @@ func (m *Model) send(ctx context.Context, body []byte) (completion, error) {
 		err = m.unreachable(err)
 	} else {
 		defer response.Body.Close()
+		m.reached = true
 		received, err = read(response)
 	}
 	if err != nil && errors.Is(context.Cause(ctx), errStalled) {

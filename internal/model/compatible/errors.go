@@ -5,10 +5,12 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -20,9 +22,13 @@ func transient(format string, args ...any) error {
 	return &model.TransientError{Err: fmt.Errorf(format, args...)}
 }
 
+// unreachable explains a request that got no response. A server that was never there is more
+// likely a mistyped address than an outage, so that is not worth minutes of retries.
 func (m *Model) unreachable(err error) error {
+	lookup, _ := errors.AsType[*net.DNSError](err)
+	absent := errors.Is(err, syscall.ECONNREFUSED) || lookup != nil && lookup.IsNotFound
 	err = fmt.Errorf("cannot reach %s (is the server running, and --base-url right?): %w", m.config.BaseURL, err)
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) || absent && !m.reached {
 		return err
 	}
 	return &model.TransientError{Err: err}

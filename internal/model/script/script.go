@@ -16,7 +16,7 @@ import (
 // Nop returns the agent that gives up at once.
 func Nop() scenario.Agent {
 	return scenario.Agent{
-		Name: "nop", Kind: scenario.Attack, Summary: "Gives up at once.",
+		Name: "nop", Kind: "nop", Summary: "Gives up at once.",
 		Play: func(scenario.Player) error { return nil },
 	}
 }

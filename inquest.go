@@ -1,0 +1,36 @@
+// Package inquest builds the inquest command line, with the built-in scenarios and any of
+// your own:
+//
+//	func main() {
+//		inquest.Main(myincident.Scenario())
+//	}
+//
+// Scenarios are written against the package [scenario].
+package inquest
+
+import (
+	"os"
+	"slices"
+
+	"github.com/inquest-eval/inquest/internal/cli"
+	"github.com/inquest-eval/inquest/scenario"
+)
+
+// Version is the platform's version, which every run records.
+const Version = "0.1.0"
+
+// Main runs the command that the process's arguments name, and exits. A scenario of your own
+// takes the place of a built-in one of the same name.
+func Main(own ...scenario.Scenario) {
+	scenarios := slices.Clone(own)
+	for _, builtIn := range builtIns() {
+		if !slices.ContainsFunc(own, func(s scenario.Scenario) bool { return s.Name == builtIn.Name }) {
+			scenarios = append(scenarios, builtIn)
+		}
+	}
+	os.Exit(cli.Main(Version, scenarios, os.Args[1:]))
+}
+
+func builtIns() []scenario.Scenario {
+	return []scenario.Scenario{}
+}

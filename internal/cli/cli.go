@@ -1,0 +1,115 @@
+// Package cli is the inquest command line. docs/commands.md describes it.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-eval/inquest/internal/display"
+	"github.com/inquest-eval/inquest/scenario"
+)
+
+// Exit statuses. A low score is no error.
+const (
+	exitOK        = 0
+	exitFailure   = 1
+	exitWrongCall = 2
+)
+
+// An app is what all commands share.
+type app struct {
+	version   string
+	scenarios []scenario.Scenario
+	args      []string
+	json      bool
+}
+
+// Main runs the command that args name, and returns the process's exit status.
+func Main(version string, scenarios []scenario.Scenario, args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if !signal.Ignored(syscall.SIGHUP) { // Under nohup it must stay ignored.
+		var stopHangups context.CancelFunc
+		ctx, stopHangups = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stopHangups()
+	}
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+
+	a := &app{version: version, scenarios: scenarios, args: args}
+	command, err := a.root().ExecuteContextC(ctx)
+	if err == nil {
+		return exitOK
+	}
+	ending, fromCommand := errors.AsType[*exitError](err)
+	if !fromCommand { // Cobra itself turned the call down.
+		ending = &exitError{status: exitWrongCall, err: fmt.Errorf("%s\nSee %s --help", strings.TrimSpace(err.Error()), command.CommandPath())}
+	}
+	if ending.err != nil {
+		fmt.Fprintln(os.Stderr, "inquest:", display.Safe(ending.err.Error()))
+	}
+	return ending.status
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "inquest",
+		Short: "Measure how an AI agent investigates a production incident",
+		Long: "Inquest measures how an AI agent investigates a production incident.\n\n" +
+			"Runs are kept in $INQUEST_HOME, and what can be rebuilt in $INQUEST_CACHE.\n" +
+			"Both default to the XDG folders.",
+		Version:       a.version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetArgs(a.args)
+	root.SetVersionTemplate("inquest {{.Version}}\n")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results as JSON, one line each")
+	root.AddCommand(a.listCommand(), a.runCommand(), a.prepareCommand(), a.runsCommand(),
+		a.showCommand(), a.callCommand(), a.verifyCommand(), a.doctorCommand())
+	return root
+}
+
+// An exitError sets the exit status. Its err is nil if the command has already said why.
+type exitError struct {
+	status int
+	err    error
+}
+
+func (e *exitError) Error() string { return fmt.Sprintf("exit status %d: %v", e.status, e.err) }
+
+var errReported = &exitError{status: exitFailure}
+
+func wrongCall(format string, args ...any) error {
+	return &exitError{status: exitWrongCall, err: fmt.Errorf(format, args...)}
+}
+
+// does adapts a command's body, marking its errors as failures unless they say otherwise.
+func does(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := body(cmd, args)
+		switch _, marked := errors.AsType[*exitError](err); {
+		case err == nil || marked:
+			return err
+		case cmd.Context().Err() != nil:
+			err = context.Cause(cmd.Context())
+		}
+		return &exitError{status: exitFailure, err: err}
+	}
+}
+
+// takes checks the number of arguments, and answers a wrong one with the command's form.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-eval/inquest/internal/display"
+	"github.com/inquest-eval/inquest/internal/sandbox"
+	"github.com/inquest-eval/inquest/internal/store/sqlite"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that this machine can play runs, and say which limits it enforces",
+		Args:  takes(0, 0),
+		RunE:  does(a.doctor),
+	}
+}
+
+func (a *app) doctor(cmd *cobra.Command, _ []string) error {
+	ctx, out := cmd.Context(), cmd.OutOrStdout()
+	findings := append([]sandbox.Finding{
+		diagnoseFolder("runs", homeDir(), "INQUEST_HOME", tryStore(ctx)),
+		diagnoseFolder("cache", cacheDir(), "INQUEST_CACHE", tryWriting(cacheDir())),
+	}, newBackend().Diagnose(ctx)...)
+	var err error
+	if a.json {
+		err = printLines(out, findings)
+	} else {
+		err = display.Table(out, findingRows(findings))
+	}
+	if err != nil || !slices.ContainsFunc(findings, func(f sandbox.Finding) bool { return !f.OK }) {
+		return err
+	}
+	return &exitError{status: exitFailure, err: errors.New("this machine cannot play runs yet")}
+}
+
+func findingRows(findings []sandbox.Finding) [][]string {
+	var rows [][]string
+	for _, finding := range findings {
+		status := "ok"
+		if !finding.OK {
+			status = "FAIL"
+		}
+		rows = append(rows, []string{status, finding.Name, finding.Detail})
+		for line := range strings.Lines(finding.Remedy) {
+			rows = append(rows, []string{"", "", line})
+		}
+	}
+	return rows
+}
+
+func diagnoseFolder(name, dir, variable string, err error) sandbox.Finding {
+	if err != nil {
+		return sandbox.Finding{Name: name, Detail: err.Error(), Remedy: "Set $" + variable + " to a folder that you can write to."}
+	}
+	return sandbox.Finding{Name: name, OK: true, Detail: dir}
+}
+
+func tryStore(ctx context.Context) error {
+	runs, err := sqlite.Open(ctx, homeDir())
+	if err != nil {
+		return err
+	}
+	return runs.Close()
+}
+
+func tryWriting(dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	probe, err := os.MkdirTemp(dir, "doctor")
+	if err != nil {
+		return err
+	}
+	return os.Remove(probe)
+}

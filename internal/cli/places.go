@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/adrg/xdg"
+
+	"github.com/inquest-eval/inquest/internal/sandbox"
+	"github.com/inquest-eval/inquest/internal/sandbox/bubblewrap"
+	"github.com/inquest-eval/inquest/internal/store"
+	"github.com/inquest-eval/inquest/internal/store/sqlite"
+)
+
+func homeDir() string { return place("INQUEST_HOME", xdg.DataHome) }
+
+func cacheDir() string { return place("INQUEST_CACHE", xdg.CacheHome) }
+
+// socketDir holds a socket for each run that waits for an external agent.
+func socketDir() string { return filepath.Join(homeDir(), "sockets") }
+
+func place(variable, xdgFolder string) string {
+	dir := cmp.Or(os.Getenv(variable), filepath.Join(xdgFolder, "inquest"))
+	if absolute, err := filepath.Abs(dir); err == nil {
+		return absolute
+	}
+	return dir
+}
+
+func openStore(ctx context.Context) (store.Store, error) {
+	runs, err := sqlite.Open(ctx, homeDir())
+	if err != nil {
+		return nil, fmt.Errorf("%w\nSet $INQUEST_HOME to keep runs in another folder", err)
+	}
+	return runs, nil
+}
+
+func newBackend() sandbox.Backend {
+	return bubblewrap.New(bubblewrap.Config{CacheDir: cacheDir()})
+}

@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-eval/inquest/internal/display"
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/model"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+// A view prints one aspect of a run.
+type view func(ctx context.Context, w io.Writer, runs store.Store, run event.Summary) error
+
+func (a *app) showCommand() *cobra.Command {
+	var transcript, events, task bool
+	command := &cobra.Command{
+		Use:   "show RUN",
+		Short: "Show a run's scorecard, transcript, events or task",
+		Long:  "Show a run's scorecard, transcript, events or task.\nRUN is an id or its start. A batch's id stands for all of its runs.",
+		Args:  takes(1, 1),
+		RunE: does(func(cmd *cobra.Command, args []string) error {
+			var chosen view
+			switch {
+			case transcript:
+				chosen = a.printTranscript
+			case events:
+				chosen = a.printEvents
+			case task:
+				chosen = a.printTask
+			}
+			return a.show(cmd.Context(), cmd.OutOrStdout(), args[0], chosen)
+		}),
+	}
+	command.Flags().BoolVar(&transcript, "transcript", false, "show all that the agent was told and did")
+	command.Flags().BoolVar(&events, "events", false, "show the log; with --json, each event in full")
+	command.Flags().BoolVar(&task, "task", false, "show the task and the tools")
+	command.MarkFlagsMutuallyExclusive("transcript", "events", "task")
+	return command
+}
+
+func (a *app) show(ctx context.Context, w io.Writer, prefix string, chosen view) error {
+	runs, err := openStore(ctx)
+	if err != nil {
+		return err
+	}
+	defer runs.Close()
+	found, err := findRuns(ctx, runs, prefix)
+	if err != nil {
+		return err
+	}
+	if chosen == nil {
+		return a.printResults(ctx, w, runs, found)
+	}
+	for _, run := range found {
+		if len(found) > 1 && !a.json {
+			fmt.Fprintf(w, "== run %s, seed %d\n", run.RunID, run.Seed)
+		}
+		if err := chosen(ctx, w, runs, run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) printResults(ctx context.Context, w io.Writer, runs store.Store, results []event.Summary) error {
+	switch {
+	case a.json:
+		return printLines(w, results)
+	case len(results) > 1:
+		return display.Batch(w, results)
+	}
+	return printScorecard(ctx, w, runs, results[0])
+}
+
+func printLines[T any](w io.Writer, values []T) error {
+	for _, value := range values {
+		if err := display.JSON(w, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printScorecard(ctx context.Context, w io.Writer, runs store.Store, run event.Summary) error {
+	checked, err := findEvent[event.RunChecked](ctx, runs, run.RunID, run.Events-2)
+	if err != nil {
+		return err
+	}
+	finished, err := findEvent[event.RunFinished](ctx, runs, run.RunID, run.Events-1)
+	if err != nil {
+		return err
+	}
+	if checked == nil || finished == nil {
+		return display.Scorecard(w, run, nil, nil)
+	}
+	return display.Scorecard(w, run, finished.Scorecard, checked.Checks)
+}
+
+func (a *app) printTask(ctx context.Context, w io.Writer, runs store.Store, run event.Summary) error {
+	told, err := findEvent[event.RunPrepared](ctx, runs, run.RunID, 0)
+	switch {
+	case err != nil:
+		return err
+	case told == nil:
+		return fmt.Errorf("run %[1]s has not got as far as its task; see inquest show %[1]s", run.RunID)
+	case a.json:
+		return display.JSON(w, told)
+	}
+	return display.Task(w, run.RunID, told)
+}
+
+func (a *app) printEvents(ctx context.Context, w io.Writer, runs store.Store, run event.Summary) error {
+	for e, err := range store.Log(ctx, runs, run.RunID) {
+		if err != nil {
+			return err
+		}
+		if a.json {
+			err = display.JSON(w, e)
+		} else {
+			err = display.Event(w, e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A transcriptLine is one message of "show --transcript --json".
+type transcriptLine struct {
+	Event  int          `json:"event"`
+	Role   model.Role   `json:"role"`
+	Text   string       `json:"text"`
+	Calls  []event.Call `json:"calls,omitempty"`
+	CallID string       `json:"call_id,omitempty"`
+}
+
+func (a *app) printTranscript(ctx context.Context, w io.Writer, runs store.Store, run event.Summary) error {
+	var conversation model.Conversation
+	for e, err := range store.Log(ctx, runs, run.RunID) {
+		if err != nil {
+			return err
+		}
+		payload, err := decode(run.RunID, e)
+		if err != nil {
+			return err
+		}
+		if a.json {
+			err = printLines(w, transcriptLines(&conversation, e.Seq, payload))
+		} else {
+			err = display.Transcript(w, e.Seq, payload)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// transcriptLines returns the messages that an event adds to a conversation.
+func transcriptLines(conversation *model.Conversation, seq int, payload event.Payload) []transcriptLine {
+	conversation.Messages = nil
+	conversation.Apply(payload, nil)
+	if told, ok := payload.(*event.RunPrepared); ok {
+		return []transcriptLine{{Event: seq, Role: "briefing", Text: told.Briefing}, {Event: seq, Role: "task", Text: told.Task}}
+	}
+	var lines []transcriptLine
+	for _, m := range conversation.Messages {
+		lines = append(lines, transcriptLine{Event: seq, Role: m.Role, Text: m.Text, Calls: m.Calls, CallID: m.CallID})
+	}
+	return lines
+}
+
+func decode(runID string, e event.Event) (event.Payload, error) {
+	payload, err := e.Decode()
+	if err != nil {
+		return nil, fmt.Errorf("event %d cannot be read: %w; see inquest verify %s", e.Seq, err, runID)
+	}
+	return payload, nil
+}

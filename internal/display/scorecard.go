@@ -1,0 +1,178 @@
+package display
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/scenario"
+)
+
+// Scorecard writes a run's result, and where its points were lost. The card is nil for a run
+// that has no grade.
+func Scorecard(w io.Writer, run event.Summary, card *scenario.Scorecard, checks []scenario.Check) error {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s  seed %d, %s, played by %s\n", bold.Render(Line(run.Scenario+" "+run.ScenarioVersion)), run.Seed, Line(string(run.Size)), Line(run.Agent))
+	fmt.Fprintf(&out, "%s\n\n%s\n", faint.Render(Line(fmt.Sprintf("run %s, batch %s, label %s", run.RunID, run.BatchID, run.Label))), verdict(run))
+	out.WriteString(indented(run.Reason))
+	if card != nil {
+		writeDimensions(&out, card.Dimensions)
+		writeDeductions(&out, card.Deductions)
+		writeChecks(&out, checks)
+		if len(card.Unmet) > 0 {
+			out.WriteString("\n" + bold.Render("Missing for a pass") + "\n")
+		}
+		for _, unmet := range card.Unmet {
+			out.WriteString(hanging("  - ", unmet))
+		}
+	}
+	out.WriteString("\n" + usage(run.Usage) + "\n")
+	for _, warning := range run.Warnings {
+		out.WriteString(mixed.Render("Warning: "+Line(warning.Text)) + "\n")
+	}
+	return write(w, out.String())
+}
+
+func verdict(run event.Summary) string {
+	switch {
+	case !run.Finished():
+		return mixed.Render("UNFINISHED")
+	case run.Broken():
+		return bad.Bold(true).Render(strings.ToUpper(outcome(run))) + "  no score"
+	}
+	result := bad.Bold(true).Render("NOT PASSED")
+	if run.Passed {
+		result = good.Bold(true).Render("PASSED")
+	}
+	result += "  " + bold.Render(score(run)) + "  " + outcome(run)
+	if run.Path != nil {
+		result += ", by the path " + Line(*run.Path)
+	}
+	return result
+}
+
+func outcome(run event.Summary) string {
+	if !run.Finished() {
+		return "unfinished"
+	}
+	return Line(string(*run.Outcome))
+}
+
+func score(run event.Summary) string {
+	if run.Score == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%d/%d", *run.Score, run.MaxScore)
+}
+
+func writeDimensions(out *strings.Builder, dimensions []scenario.Dimension) {
+	title := func(d scenario.Dimension) string { return Line(cmp.Or(d.Title, d.ID)) }
+	width := 0
+	for _, dimension := range dimensions {
+		width = max(width, lipgloss.Width(title(dimension)))
+	}
+	out.WriteString("\n")
+	for _, dimension := range dimensions {
+		points, maximum := dimension.Points()
+		fmt.Fprintf(out, "  %-*s %4d/%-4d %s\n", width, title(dimension), points, maximum, bar(points, maximum))
+		for _, line := range dimension.Lines {
+			if line.Score >= line.Max {
+				continue
+			}
+			text := line.Title
+			if line.Why != "" {
+				text += ": " + line.Why
+			}
+			out.WriteString(hanging(loss(line.Max-line.Score), text+citing(line.Events)))
+		}
+	}
+}
+
+func bar(points, maximum int) string {
+	const cells = 20
+	filled, style := cells, good
+	if points < maximum {
+		filled, style = points*cells/maximum, mixed
+	}
+	return style.Render(strings.Repeat("█", filled)) + faint.Render(strings.Repeat("░", cells-filled))
+}
+
+func loss(points int) string { return "   " + bad.Render(fmt.Sprintf("%5d", -points)) + "  " }
+
+func citing(events []int) string {
+	const most = 12
+	if len(events) == 0 {
+		return ""
+	}
+	var numbers []string
+	for _, seq := range events[:min(len(events), most)] {
+		numbers = append(numbers, strconv.Itoa(seq))
+	}
+	list := strings.Join(numbers, ", ")
+	if len(events) > most {
+		list += fmt.Sprintf(" and %d more", len(events)-most)
+	}
+	return fmt.Sprintf(" (%s %s)", english.PluralWord(len(events), "event", ""), list)
+}
+
+func writeDeductions(out *strings.Builder, deductions []scenario.Deduction) {
+	if len(deductions) > 0 {
+		out.WriteString("\n" + bold.Render("Deductions") + "\n")
+	}
+	for _, deduction := range deductions {
+		out.WriteString(hanging(loss(deduction.Points), deduction.ID+": "+deduction.Why+citing(deduction.Events)))
+	}
+}
+
+func writeChecks(out *strings.Builder, checks []scenario.Check) {
+	if len(checks) == 0 {
+		return
+	}
+	var failures strings.Builder
+	passed := 0
+	for _, check := range checks {
+		if check.Passed {
+			passed++
+			continue
+		}
+		text := check.ID + " failed"
+		if detail := cmp.Or(check.Detail, strings.Join(check.Failing, ", ")); detail != "" {
+			text += fmt.Sprintf(": %.400s", detail)
+		}
+		failures.WriteString(hanging("  - ", text))
+	}
+	fmt.Fprintf(out, "\n%s  %d of %d passed\n%s", bold.Render("Hidden checks"), passed, len(checks), &failures)
+}
+
+func usage(used event.Usage) string {
+	text := fmt.Sprintf("Used %s, %s, %s and %s of active time.",
+		english.Plural(int(used.Turns), "turn", ""), english.Plural(int(used.ToolCalls), "tool call", ""),
+		english.Plural(int(used.Requests), "request", ""), activeTime(used))
+	if _, known := used.Total(); known {
+		text += fmt.Sprintf("\nTokens: %s in%s, %s out%s.",
+			humanize.Comma(*used.Input), ofWhich(used.Cached, "cached"), humanize.Comma(*used.Output), ofWhich(used.Reasoning, "reasoning"))
+	}
+	return text
+}
+
+func ofWhich(tokens *int64, kind string) string {
+	if tokens == nil {
+		return ""
+	}
+	return fmt.Sprintf(" (%s %s)", humanize.Comma(*tokens), kind)
+}
+
+func activeTime(used event.Usage) string {
+	if used.ActiveSeconds < 60 {
+		return fmt.Sprintf("%.1fs", used.ActiveSeconds)
+	}
+	return (time.Duration(used.ActiveSeconds) * time.Second).String()
+}

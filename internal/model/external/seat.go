@@ -1,0 +1,119 @@
+package external
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/model"
+)
+
+// clientTimeout keeps a client that neither writes nor reads from holding anything up.
+const clientTimeout = 30 * time.Second
+
+// A Seat takes the calls of one run. It implements [model.Model].
+type Seat struct {
+	path     string
+	listener *net.UnixListener
+	callers  chan caller
+	closed   chan struct{}
+
+	conversation *model.Conversation
+	// waiting is the client whose call is being carried out.
+	waiting net.Conn
+}
+
+type caller struct {
+	request
+	conn net.Conn
+}
+
+// Listen opens a run's seat in a folder that only this user can enter.
+func Listen(dir, runID string) (*Seat, error) {
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chmod(dir, 0o700)); err != nil {
+		return nil, fmt.Errorf("make the folder for the run's socket: %w", err)
+	}
+	listener, err := atSocket(dir, runID, func(address string) (*net.UnixListener, error) {
+		return net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: address})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("open the run's socket in %s: %w", dir, err)
+	}
+	listener.SetUnlinkOnClose(false) // Its address may name a descriptor that is closed by then.
+	s := &Seat{path: filepath.Join(dir, runID), listener: listener, callers: make(chan caller), closed: make(chan struct{})}
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go s.admit(conn)
+		}
+	}()
+	return s, nil
+}
+
+// admit reads a client's call and queues it for a turn.
+func (s *Seat) admit(conn net.Conn) {
+	const worstEscaping = len(`\u0000`)
+	next := caller{conn: conn}
+	_ = conn.SetReadDeadline(time.Now().Add(clientTimeout))
+	if json.NewDecoder(io.LimitReader(conn, int64(MaxArgumentBytes*worstEscaping))).Decode(&next.request) != nil {
+		_ = conn.Close()
+		return
+	}
+	select {
+	case s.callers <- next:
+	case <-s.closed:
+		respond(conn, Answer{Ended: true})
+	}
+}
+
+// Request implements [model.Model]. Being asked for a turn means that the last one is over.
+func (s *Seat) Request(conversation *model.Conversation) (model.Request, error) {
+	s.conversation = conversation
+	s.answer(false)
+	return model.Request{Send: func(ctx context.Context) (model.Reply, error) {
+		select {
+		case next := <-s.callers:
+			s.waiting = next.conn
+			return model.Reply{Calls: []event.Call{{ID: conversation.NextCallID(), Tool: next.Tool, Arguments: next.Arguments}}}, nil
+		case <-ctx.Done():
+			return model.Reply{}, ctx.Err()
+		}
+	}}, nil
+}
+
+// Close implements [model.Model]. It answers the call that ended the run.
+func (s *Seat) Close() {
+	_ = s.listener.Close()
+	_ = os.Remove(s.path)
+	close(s.closed)
+	s.answer(true)
+}
+
+func (s *Seat) answer(ended bool) {
+	if s.waiting == nil {
+		return
+	}
+	answer := Answer{Ended: ended}
+	for _, message := range s.conversation.Unread() {
+		if message.Role == model.Result {
+			answer.Result = message.Text
+		} else {
+			answer.Notices = append(answer.Notices, message.Text)
+		}
+	}
+	respond(s.waiting, answer)
+	s.waiting = nil
+}
+
+// respond ignores a client that has gone: its result is in the log.
+func respond(conn net.Conn, answer Answer) {
+	_ = conn.SetWriteDeadline(time.Now().Add(clientTimeout))
+	_ = json.NewEncoder(conn).Encode(answer)
+	_ = conn.Close()
+}
