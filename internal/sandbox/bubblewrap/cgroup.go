@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -27,12 +28,20 @@ func probeDelegation() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	bus, err := connect(ctx, busAddress())
+	// Only a real attempt tells. The trial process ends with its input.
+	trial := exec.Command("/bin/sh", "-c", "read line")
+	trial.Env = []string{}
+	input, err := trial.StdinPipe()
 	if err != nil {
 		return err
 	}
-	defer bus.Close()
-	return systemd(bus).CallWithContext(ctx, "org.freedesktop.DBus.Peer.Ping", 0).Err
+	if err := trial.Start(); err != nil {
+		return err
+	}
+	err = enterScope(ctx, trial.Process.Pid, sandbox.DefaultLimits)
+	input.Close()
+	_ = trial.Wait()
+	return err
 }
 
 // checkControllers looks at what the service manager of a user has to give.
@@ -63,18 +72,6 @@ func busAddress() string {
 	return "unix:path=/run/dbus/system_bus_socket"
 }
 
-func connect(ctx context.Context, address string) (*dbus.Conn, error) {
-	bus, err := dbus.Connect(address, dbus.WithContext(ctx))
-	if err != nil {
-		return nil, fmt.Errorf("reach systemd over D-Bus: %w", err)
-	}
-	return bus, nil
-}
-
-func systemd(bus *dbus.Conn) dbus.BusObject {
-	return bus.Object("org.freedesktop.systemd1", "/org/freedesktop/systemd1")
-}
-
 type unitProperty struct {
 	Name  string
 	Value dbus.Variant
@@ -96,21 +93,22 @@ func scopeProperties(pid int, limits sandbox.Limits) []unitProperty {
 func enterScope(ctx context.Context, pid int, limits sandbox.Limits) error {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	bus, err := connect(ctx, busAddress())
+	bus, err := dbus.Connect(busAddress(), dbus.WithContext(ctx))
 	if err != nil {
-		return err
+		return fmt.Errorf("reach systemd over D-Bus: %w", err)
 	}
 	defer bus.Close()
+	systemd := bus.Object("org.freedesktop.systemd1", "/org/freedesktop/systemd1")
 	scope := "inquest-" + rand.Text() + ".scope"
 	start := func(properties []unitProperty) error {
 		var noOtherUnits []struct {
 			Name       string
 			Properties []unitProperty
 		}
-		return systemd(bus).CallWithContext(ctx, "org.freedesktop.systemd1.Manager.StartTransientUnit", 0, scope, "fail", properties, noOtherUnits).Err
+		return systemd.CallWithContext(ctx, "org.freedesktop.systemd1.Manager.StartTransientUnit", 0, scope, "fail", properties, noOtherUnits).Err
 	}
 	// By default systemd ends a whole scope when the kernel kills one process in it. Before
-	// version 253 it neither does so nor knows the setting.
+	// version 253 it does not know the setting that prevents this.
 	properties := scopeProperties(pid, limits)
 	if start(append(properties, unitProperty{"OOMPolicy", dbus.MakeVariant("continue")})) != nil {
 		if err := start(properties); err != nil {

@@ -70,7 +70,7 @@ func (b *Backend) plan(spec sandbox.Spec) (*plan, error) {
 	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
-		return nil, errors.New("bubblewrap is not installed. " + installBubblewrap)
+		return nil, fmt.Errorf("%w. %s", err, installBubblewrap)
 	}
 	guest, err := b.findGuest()
 	if err != nil {

@@ -1,16 +1,19 @@
 # Runs inside the image after the listed packages are installed.
 echo 'agent:x:1000:1000:Agent:/home/agent:/bin/bash' >>/etc/passwd
 echo 'agent:x:1000:' >>/etc/group
-mkdir -p /home/agent /workspace /run/service /run/inquest /usr/share/inquest
+mkdir -p /home/agent /workspace /usr/share/inquest
 
 # The real programs, ahead of Debian's slow wrappers that look for a system cluster.
 ln -s /usr/lib/postgresql/*/bin/* /usr/local/bin/
+ln -s /usr/bin/python3 /usr/local/bin/python
 
 cluster=/usr/share/inquest/pgdata
 install -d -o postgres -g postgres "$cluster"
 TZ=UTC setpriv --reuid postgres --regid postgres --clear-groups /usr/local/bin/initdb \
 	--pgdata "$cluster" --username postgres --auth-local trust --auth-host reject \
 	--locale C --encoding UTF8 --wal-segsize 1 --no-sync --no-instructions >/dev/null
+# Drops the log that initdb wrote, a quarter of the cluster.
+setpriv --reuid postgres --regid postgres --clear-groups /usr/local/bin/pg_resetwal "$cluster" >/dev/null
 cat >>"$cluster/postgresql.conf" <<'END'
 listen_addresses = ''
 unix_socket_directories = '/run/service'
@@ -36,6 +39,9 @@ cat >/etc/gitconfig <<'END'
 	auto = 0
 [maintenance]
 	auto = false
+# Git aborts a clone by hard links when the workspace's overlay gives them new inode numbers.
+[url "file:///workspace/"]
+	insteadOf = /workspace/
 END
 
 dpkg-query --show --showformat '${Package} ${Version} ${Architecture}\n' | LC_ALL=C sort >/usr/share/inquest/packages

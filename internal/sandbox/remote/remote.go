@@ -54,7 +54,7 @@ func Connect(ctx context.Context, link Link, hello wire.Hello) (*Sandbox, error)
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { s.end(ctx.Err()) })()
+	defer context.AfterFunc(ctx, func() { _ = s.end(ctx.Err()) })()
 	hello.Version = wire.Version
 	err := s.requests.Encode(hello)
 	if err == nil {

@@ -43,6 +43,7 @@ func testLimits(t *testing.T, s suite) {
 		b := s.start(t, spec)
 		// The workspace is not memory, and pages that forks share count once.
 		b.run("head -c 150M /dev/zero >large; cat large >/dev/null")
+		b.run(python("import hashlib, mmap\nf = open('large', 'r+b'); m = mmap.mmap(f.fileno(), 0)\nfor _ in range(2): hashlib.md5(m)"))
 		b.run(python(`
 import os, time
 data = b"x" * (40 << 20)

@@ -11,12 +11,12 @@ import (
 func testTools(t *testing.T, s suite) {
 	shared := s.start(t, sandbox.Spec{Base: s.stage(t, []scenario.File{
 		{Path: "repo/.git/HEAD", Data: []byte("ref: refs/heads/main\n")},
-		{Path: "repo/.git/objects/info/packs"},
+		{Path: "repo/.git/objects/info/packs", Data: []byte("\n")},
 		{Path: "repo/.git/refs/heads/.keep"},
 		{Path: "repo/sum.ts", Data: []byte("const sum = (a: number, b: number): number => a + b;\nconsole.log(sum(2, 3));\n")},
 	})})
 	for name, c := range map[string]struct{ script, want string }{
-		"Git":        {"cd repo; git add .; git commit -qm First; git clone -q . /tmp/clone; git -C /tmp/clone log --format=%s; git fsck --strict", "First"},
+		"Git":        {"cd repo; git add .; git commit -qm First; git clone -q . ../clone; git -C ../clone log --format=%s; git fsck --strict", "First"},
 		"TypeScript": {"esbuild --log-level=error repo/sum.ts | node", "5"},
 		"Python": {
 			python("import multiprocessing, sqlite3, tomllib, unittest\nwith multiprocessing.Pool(2) as pool: print(pool.map(abs, [-1]), tomllib.loads('a = 1'))"),

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"bufio"
 	"os"
 	"strconv"
 	"strings"
@@ -54,11 +55,35 @@ func readUsage(pid int) usage {
 	return u
 }
 
-// apportion divides shared pages among their users, which takes a walk of the page tables.
+// apportion divides shared pages among their users, which takes a walk of the page tables. Of
+// shared memory it keeps only what has no name: files are counted by their file systems.
 func (u *usage) apportion() {
-	if rollup := readFigures(u.pid, "smaps_rollup"); rollup.text("Pss_Anon") != "" {
-		u.private = rollup.bytes("Pss_Anon") + rollup.bytes("SwapPss") + readFigures(u.pid, "status").bytes("VmPTE")
-		u.shared = rollup.bytes("Pss_Shmem")
+	rollup := readFigures(u.pid, "smaps_rollup")
+	if rollup.text("Pss_Anon") == "" {
+		return
+	}
+	u.private = rollup.bytes("Pss_Anon") + rollup.bytes("SwapPss") + readFigures(u.pid, "status").bytes("VmPTE")
+	if u.shared == 0 {
+		return
+	}
+	smaps, err := os.Open("/proc/" + strconv.Itoa(u.pid) + "/smaps")
+	if err != nil {
+		return
+	}
+	defer smaps.Close()
+	var shared int64
+	nameless := false
+	lines := bufio.NewScanner(smaps)
+	for lines.Scan() {
+		// A mapping's first line ends with its name; the others are figures.
+		if line := lines.Text(); strings.Contains(line[:max(strings.IndexByte(line, ' '), 0)], "-") {
+			nameless = strings.HasSuffix(line, " /dev/zero (deleted)") || strings.Contains(line, " [anon_shmem:")
+		} else if nameless {
+			shared += figures("\n" + line).bytes("Pss")
+		}
+	}
+	if lines.Err() == nil {
+		u.shared = shared
 	}
 }
 

@@ -90,6 +90,7 @@ func (w *watchdog) enforce() string {
 		killLargestFamily(usages)
 		return "processes"
 	}
+	// The quick figures can only be too high.
 	if !w.overMemory(usages) {
 		return ""
 	}
@@ -104,19 +105,16 @@ func (w *watchdog) enforce() string {
 }
 
 func (w *watchdog) overMemory(usages []usage) bool {
-	var private, mapped int64
-	for _, u := range usages {
-		private += u.private
-		mapped += u.shared
-	}
 	inSharedFiles, _ := readSpace(w.config.SharedMemory)
 	inMemfds, _ := readSpace(w.config.Memfds)
-	stored := inSharedFiles + inMemfds
+	total := inSharedFiles + inMemfds
 	for _, segment := range listSegments() {
-		stored += segment.bytes
+		total += segment.bytes
 	}
-	// Stored memory is often mapped as well, and must not count twice.
-	return private+max(mapped, stored) > w.config.MemoryBytes
+	for _, u := range usages {
+		total += u.private + u.shared
+	}
+	return total > w.config.MemoryBytes
 }
 
 // freeMemory removes what nobody uses, or else kills a process that stands out, or else the
