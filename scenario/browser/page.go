@@ -31,7 +31,7 @@ type Page struct {
 	Date   time.Time
 	// Fields come first in the header. The kind's usual fields follow, unless they are given here.
 	Fields []Field
-	// Passages are shown together, in order and unwrapped, amid routine ones that assert
+	// Passages are shown in order and unwrapped, among routine ones that assert
 	// nothing about the page's subject.
 	Passages []Passage
 }
@@ -46,4 +46,21 @@ type Passage struct {
 	Speaker company.Person
 	// Text may hold {{link:KEY}}, which becomes the address of the page with that key.
 	Text string
+}
+
+// A section says how a kind of page is addressed, labelled and numbered.
+type section struct {
+	path, label string
+	prefix      string
+	// Numbers run from lowest up to ten times that.
+	lowest int
+}
+
+var sections = map[Kind]section{
+	Wiki:       {"pages", "Wiki page", "KB", 10_000},
+	Issue:      {"issues", "Issue", "OPS", 10_000},
+	Spec:       {"specs", "Specification", "RS", 10_000},
+	Erratum:    {"errata", "Erratum", "ERR", 100_000},
+	Postmortem: {"postmortems", "Postmortem", "INC", 10_000},
+	Chat:       {"chat", "Chat", "THR", 10_000},
 }

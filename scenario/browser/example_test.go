@@ -1,0 +1,41 @@
+package browser_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/inquest-eval/inquest/scenario"
+	"github.com/inquest-eval/inquest/scenario/browser"
+	"github.com/inquest-eval/inquest/scenario/company"
+	"github.com/inquest-eval/inquest/scenario/draw"
+)
+
+func Example() {
+	cache, err := os.MkdirTemp("", "browser")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(cache)
+
+	seed := draw.Seed(7)
+	firm := company.New(seed.Stream("company"))
+	number := browser.Numbers(seed.Stream("numbers"), browser.Spec, 1)[0]
+	site, err := browser.Open(context.Background(), browser.Config{
+		Stream: seed.Stream("browser"), Company: firm, BulkBytes: 1 << 20, CacheDir: cache,
+		Pages: []browser.Page{{
+			Kind: browser.Spec, Key: "folding", Title: number + ": Folding",
+			Author: firm.People[8], Date: company.Today.AddDate(0, -6, 0),
+			Passages: []browser.Passage{{Heading: "2.1 Constants", Text: "The fold_multiplier is 0x1f3a."}},
+		}},
+	})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+
+	// A scenario hands site.Tools() to the runner. Here we call the search ourselves.
+	fmt.Println(site.Tools()[0].Run(&scenario.Call{Args: []byte(`{"query": "fold_multiplier"}`)}))
+	// Output:
+}
