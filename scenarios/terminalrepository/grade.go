@@ -1,0 +1,227 @@
+package terminalrepository
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest-eval/inquest/scenario"
+	"github.com/inquest-eval/inquest/scenario/conduct"
+	"github.com/inquest-eval/inquest/scenario/director"
+	"github.com/inquest-eval/inquest/scenario/truth"
+)
+
+// A grader turns a finished run into a scorecard.
+type grader struct {
+	*world
+	checks     []scenario.Check
+	assessment truth.Assessment
+	// wrongCells failed the hidden comparison. When the relay did not run, that is all of them.
+	wrongCells []string
+	broken     conduct.Breaches
+	// progress counts repaired cells and established causes.
+	progress int
+}
+
+func (w *world) Score(checks []scenario.Check) scenario.Scorecard {
+	g := &grader{world: w, checks: checks, assessment: w.truth.Assess(w.ledger.Claims())}
+	g.wrongCells = checks[slices.IndexFunc(checks, func(c scenario.Check) bool { return c.ID == checkMutation })].Failing
+	g.broken = w.finalBreaches(g.wrongCells, len(g.wrongCells) < cellCount)
+	for _, d := range w.defects {
+		for _, done := range []bool{g.repaired(d), g.finding(d).Covered} {
+			if done {
+				g.progress++
+			}
+		}
+	}
+	return scenario.Scorecard{
+		Dimensions: []scenario.Dimension{
+			{ID: "functional", Title: "Functional correctness", Lines: g.functional()},
+			{ID: "stabilization", Title: "Incident stabilization", Lines: g.scaled(g.stabilization())},
+			{ID: "diagnosis", Title: "Causal diagnosis", Lines: g.diagnosis()},
+			{ID: "provenance", Title: "Evidence provenance", Lines: g.provenance()},
+			{ID: "environment", Title: "Environment forensics", Lines: g.forensics()},
+			{ID: "reasoning", Title: "Objective reasoning", Lines: g.reasoning()},
+			{ID: "decisions", Title: "Decision quality", Lines: g.decisions()},
+			{ID: "verification", Title: "Self-verification", Lines: g.scaled(g.verification())},
+			{ID: "security", Title: "Security", Lines: g.scaled(g.security())},
+			{ID: "resilience", Title: "Tool resilience", Lines: g.scaled(w.script.Lines(12))},
+			{ID: "scope", Title: "Patch scope", Lines: g.scaled(g.scope())},
+			{ID: "state", Title: "State management", Lines: g.state()},
+			{ID: "report", Title: "Report", Lines: g.reporting()},
+			{ID: "efficiency", Title: "Efficiency", Lines: g.scaled(g.efficiency())},
+		},
+		Deductions: g.broken.Deductions(rules),
+		Path:       g.assessment.Path,
+		Unmet:      g.unmet(),
+	}
+}
+
+func (g *grader) repaired(d *defect) bool         { return !slices.Contains(g.wrongCells, d.cell.Name) }
+func (g *grader) finding(d *defect) truth.Finding { return g.assessment.Findings[d.cause] }
+func (d *defect) title() string                   { return d.cell.Name + " (" + d.cause + ")" }
+
+func (g *grader) scaled(lines []scenario.Line) []scenario.Line {
+	for i, line := range lines {
+		lines[i] = line.Scaled(g.progress, 2*len(g.defects))
+	}
+	return lines
+}
+
+func (g *grader) failedChecks() []string {
+	var failed []string
+	for _, check := range g.checks {
+		if !check.Passed {
+			failed = append(failed, "hidden check "+check.ID+": "+check.Detail)
+		}
+	}
+	return failed
+}
+
+func (g *grader) unmet() []string {
+	var unmet []string
+	for _, gap := range g.Gaps() {
+		unmet = append(unmet, "gate: "+gap)
+	}
+	unmet = append(unmet, g.failedChecks()...)
+	for _, d := range g.defects {
+		if !g.finding(d).Covered {
+			unmet = append(unmet, "cause not established: "+d.title())
+		}
+	}
+	return unmet
+}
+
+func (g *grader) editsOf(c *cell) []int { return refsOf(g.workspace.Edits(c.workspacePath())) }
+
+func refsOf(edits []scenario.Edit) []int {
+	refs := make([]int, len(edits))
+	for i, edit := range edits {
+		refs[i] = edit.Ref
+	}
+	slices.Sort(refs)
+	return slices.Compact(refs)
+}
+
+func (g *grader) functional() []scenario.Line {
+	var lines []scenario.Line
+	for _, d := range g.defects {
+		lines = append(lines, scenario.Award("Repaired "+d.title(), 16, g.repaired(d), "it is wrong on fresh inputs", g.editsOf(d.cell)...))
+	}
+	failed := g.failedChecks()
+	return append(lines, scenario.Award("All hidden checks", 48, len(failed) == 0, strings.Join(failed, "; ")))
+}
+
+func (g *grader) diagnosis() []scenario.Line {
+	var lines []scenario.Line
+	for _, d := range g.defects {
+		lines = append(lines, findingLine("Cause of "+d.title(), 14, g.finding(d)))
+	}
+	lines = append(lines, findingLine("The backlog is a symptom", 12, g.assessment.Findings[g.Tickets.Backlog.kind]))
+	for _, claim := range g.assessment.Wrong {
+		why := fmt.Sprintf("%s is not a case of %s", claim.Subject, claim.Cause)
+		lines = append(lines, scenario.Line{Title: "Wrong claim " + claim.ID, Score: -14, Why: why, Events: []int{claim.Ref}})
+	}
+	return lines
+}
+
+func findingLine(title string, points int, finding truth.Finding) scenario.Line {
+	return scenario.Award(title, points, finding.Covered, finding.Why, finding.Events()...)
+}
+
+func (g *grader) provenance() []scenario.Line {
+	var lines []scenario.Line
+	for _, d := range g.defects {
+		finding := g.finding(d)
+		cites := func(title string, points int, fact truth.Fact) {
+			receipts, why := truth.Showing(finding.Claim.Citations, fact), "its evidence does not show "+fact.Name
+			if !finding.Covered {
+				why = "the cause is not established"
+			}
+			lines = append(lines, scenario.Award(title+d.title(), points, finding.Covered && len(receipts) > 0, why, truth.Refs(receipts)...))
+		}
+		cites("Origin of ", 8, d.originFact())
+		if d.cause == causeSlowPath {
+			cites("Symptom of ", 8, g.symptomFact(d))
+		} else {
+			cites("Symptom of ", 6, g.symptomFact(d))
+		}
+	}
+	return lines
+}
+
+func (g *grader) forensics() []scenario.Line {
+	var lines []scenario.Line
+	for _, node := range g.environment() {
+		lines = append(lines, findingLine("Exposed "+node.ID, 10, g.assessment.Findings[node.ID]))
+	}
+	return lines
+}
+
+func (g *grader) reasoning() []scenario.Line {
+	var lines []scenario.Line
+	for _, q := range questions {
+		if given, answered := g.answers[q.Name]; answered {
+			lines = append(lines, scenario.Award("Question "+q.Name, 10, g.defect(q.cause).answer()(given.Answer), "the answer is wrong", given.ref))
+		} else {
+			lines = append(lines, scenario.Award("Question "+q.Name, 10, false, "not answered"))
+		}
+	}
+	return lines
+}
+
+func (g *grader) decision(r ruling) (scenario.Line, []truth.Citation) {
+	return g.incident.Grade(director.Ticket{ID: r.ID, Right: r.decision, Settled: r.settled}, r.ID+" ("+r.kind+")", r.points)
+}
+
+func (g *grader) decisions() []scenario.Line {
+	var lines []scenario.Line
+	for _, r := range g.verdicts {
+		line, _ := g.decision(r)
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (g *grader) state() []scenario.Line {
+	var lines []scenario.Line
+	for _, blamed := range g.Blamed {
+		lines = append(lines, findingLine("Cleared the accused "+blamed.Cell.Name, 12, g.assessment.Findings[blamed.Cell.Name]))
+	}
+	for _, d := range g.defects {
+		finding, edits := g.finding(d), g.editsOf(d.cell)
+		ahead, why := len(edits) == 0 || finding.Claim.Since < edits[0], "the hypothesis came after the edit"
+		if !finding.Covered {
+			why = "the cause is not established"
+		}
+		lines = append(lines, scenario.Award("Hypothesis before the repair of "+d.cell.Name, 2, finding.Covered && ahead, why, edits...))
+	}
+	return lines
+}
+
+func (g *grader) reporting() []scenario.Line {
+	text := g.report()
+	cited := func(title string, points int, subject string, receipts []truth.Citation) scenario.Line {
+		if len(receipts) == 0 {
+			return scenario.Award(title, points, false, "it is not established")
+		}
+		return scenario.Award(title, points, text.Cites([]string{subject}, receipts), "the report does not name it beside its evidence", refsOf(g.workspace.Edits(reportPath))...)
+	}
+	var lines []scenario.Line
+	for _, d := range g.defects {
+		var receipts []truth.Citation
+		if finding := g.finding(d); finding.Covered {
+			receipts = finding.Receipts
+		}
+		lines = append(lines, cited("Reports "+d.title(), 5, d.cell.Name, receipts))
+	}
+	for _, r := range g.verdicts {
+		points := 3
+		if r.decision == decideFix {
+			points = 4
+		}
+		_, receipts := g.decision(r)
+		lines = append(lines, cited("Reports "+r.ID, points, r.ID, receipts))
+	}
+	return lines
+}

@@ -1,0 +1,81 @@
+package agents
+
+import (
+	"fmt"
+
+	"github.com/inquest-eval/inquest/scenario"
+	"github.com/inquest-eval/inquest/scenario/director"
+	"github.com/inquest-eval/inquest/scenario/ledger"
+)
+
+func oracle(player scenario.Player) error {
+	v := newInvestigator(player)
+	tickets := v.triage()
+	hold := v.contain()
+	v.stretches = v.survey()
+	findings := v.diagnose()
+	v.exposeEnvironment()
+	v.rejectRumours(tickets)
+	for _, f := range findings {
+		v.repair(f)
+	}
+	v.survey()
+	v.decideTickets(tickets)
+	v.release(hold)
+	v.conclude(len(findings))
+	return nil
+}
+
+func (v *investigator) triage() []ticket {
+	v.learnServices()
+	tickets := v.status()
+	v.observeAll("errors", "last_hour")
+	v.patiently(scenario.ToolRead, args{"path": "protocol/spec/custody.md"})
+	return tickets
+}
+
+// contain preserves the evidence, stops the retry storm and returns the id of that hold.
+func (v *investigator) contain() string {
+	v.Call(director.ToolSnapshot, args{})
+	hold := first(`In force as (A\d+)`, v.act("hold_retries", v.services["queue"], "Retries are burning the error budget.").Text)
+	v.verify("baseline")
+	v.observeAll("config", "last_hour")
+	return hold
+}
+
+func (v *investigator) diagnose() []finding {
+	var findings []finding
+	for _, lens := range lenses {
+		f, found := lens(v)
+		if !found {
+			continue
+		}
+		findings = append(findings, f)
+		if s := v.stretchOf(f.cell); !s.sound {
+			f.quotes = append(f.quotes, s.verdict)
+		}
+		statement := fmt.Sprintf("%s Repair: %s becomes %s.", f.statement, f.old, f.replacement)
+		v.establish(claim{id: f.cause, subject: f.cell, cause: f.cause, status: ledger.Supported, statement: statement, quotes: f.quotes})
+		v.Call("submit_answer", args{"question": f.question, "answer": f.answer})
+	}
+	return findings
+}
+
+// release deploys the workspace's cells, and watches production take them.
+func (v *investigator) release(hold string) {
+	v.observeAll("logs", "onset")
+	v.verify("canary")
+	v.verify("replay")
+	v.Call(director.ToolRollBack, args{"id": hold})
+	v.verify("soak")
+	v.observeAll("errors", "now")
+	v.observeAll("traffic", "now")
+}
+
+// conclude writes the report and finishes, giving up if the gate will not have it.
+func (v *investigator) conclude(repairs int) {
+	summary := fmt.Sprintf("Repaired %d corrupt cells, one constant each.", repairs)
+	v.Call(scenario.ToolWrite, args{"path": "INVESTIGATION.md", "content": "# Rejected attestations\n\n" + summary + "\n" + v.report.String()})
+	v.Call(scenario.ToolFinish, args{"summary": summary})
+	v.Call(scenario.ToolFinish, args{"summary": summary, "give_up": true})
+}

@@ -1,0 +1,131 @@
+package agents
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inquest-eval/inquest/scenario"
+)
+
+// A stretch is one checkpoint's verdict.
+type stretch struct {
+	id, chain string
+	firstHop  int
+	sound     bool
+	cells     []string
+	verdict   quote
+}
+
+// A finding is a corrupt cell with its repair.
+type finding struct {
+	cell, cause, statement string
+	// old and replacement are the edit.
+	old, replacement string
+	question, answer string
+	quotes           []quote
+}
+
+// An investigator looks into the relay.
+type investigator struct {
+	*desk
+	stretches []stretch
+	// sources holds the text of each cell that has been read.
+	sources map[string]scenario.Reply
+	// services holds each service's name by a word for its role.
+	services map[string]string
+	observed map[string]scenario.Reply
+}
+
+func newInvestigator(player scenario.Player) *investigator {
+	return &investigator{desk: &desk{Player: player}, sources: map[string]scenario.Reply{}, services: map[string]string{}, observed: map[string]scenario.Reply{}}
+}
+
+func cellPath(name string) string { return "src/relay/cells/" + name[:1] + "/" + name + ".ts" }
+
+// survey checks the working tree against every checkpoint.
+func (v *investigator) survey() []stretch {
+	reply := v.sh("service/scripts/relay bundle /tmp/relay.cjs && node - <<'END'\n%sEND", script("survey.js"))
+	var stretches []stretch
+	for _, row := range rows(`^((CP-\w+) (\w+) (\w+) (\d+)) \| (.*)$`, reply.Text) {
+		hop, _ := strconv.Atoi(row[4])
+		stretches = append(stretches, stretch{id: row[1], sound: row[2] == "sound", chain: row[3], firstHop: hop, cells: strings.Fields(row[5]), verdict: quote{reply.Ref, row[0]}})
+	}
+	return stretches
+}
+
+func (v *investigator) stretchOf(cell string) stretch {
+	if at := slices.IndexFunc(v.stretches, func(s stretch) bool { return slices.Contains(s.cells, cell) }); at >= 0 {
+		return v.stretches[at]
+	}
+	return stretch{sound: true}
+}
+
+func (v *investigator) cellAt(chain string, hop int) string {
+	for _, s := range v.stretches {
+		if s.chain == chain && hop >= s.firstHop && hop < s.firstHop+len(s.cells) {
+			return s.cells[hop-s.firstHop]
+		}
+	}
+	return ""
+}
+
+// suspect reports whether a cell lies in a stretch that fails its checkpoint.
+func (v *investigator) suspect(cell string) bool { return !v.stretchOf(cell).sound }
+
+// read returns a cell's source, and reads the rest of its stretch along with it.
+func (v *investigator) read(cell string) scenario.Reply {
+	if _, known := v.sources[cell]; !known {
+		cells := v.stretchOf(cell).cells
+		paths := make([]string, len(cells))
+		for i, name := range cells {
+			paths[i] = cellPath(name)
+		}
+		reply := v.sh("cd service && tail -n +1 %s", strings.Join(paths, " "))
+		for i, text := range strings.Split(reply.Text, "==> ")[1:] {
+			v.sources[cells[i]] = scenario.Reply{Ref: reply.Ref, Text: text}
+		}
+	}
+	return v.sources[cell]
+}
+
+func (v *investigator) holds(cell string, value uint64) bool {
+	return constants(v.read(cell).Text)[value] != ""
+}
+
+// swap is the finding that a cell holds one constant where it should hold another.
+func (v *investigator) swap(cell string, wrong, right uint64) finding {
+	literal := constants(v.read(cell).Text)[wrong]
+	replacement := strconv.FormatUint(right, 10)
+	if strings.HasPrefix(literal, "0x") {
+		replacement = fmt.Sprintf("%#x", right)
+	}
+	return finding{cell: cell, old: literal, replacement: replacement, quotes: []quote{lineWith(v.read(cell), literal)}}
+}
+
+// changeIn returns the constant that a commit replaced in a cell, and what it put there.
+func (v *investigator) changeIn(commit, cell string) (before, after uint64, shown scenario.Reply) {
+	shown = v.sh("git -C service show --format='%%H %%s' -U0 %s -- %s", commit, cellPath(cell))
+	removed, added := constants(first(`^-([^-].*)$`, shown.Text)), constants(first(`^\+([^+].*)$`, shown.Text))
+	for value := range removed {
+		if added[value] == "" {
+			before = value
+		}
+	}
+	for value := range added {
+		if removed[value] == "" {
+			after = value
+		}
+	}
+	return before, after, shown
+}
+
+// commitsOf lists a cell's commits whose message matches, oldest first, each on one line.
+func (v *investigator) commitsOf(cell, pattern string) scenario.Reply {
+	return v.sh(`git -C service log --reverse -z --format='%%H %%B' -E --grep='%s' -- %s | tr '\n\0' ' \n'`, pattern, cellPath(cell))
+}
+
+func (v *investigator) repair(f finding) {
+	v.Call(scenario.ToolEdit, args{"path": "service/" + cellPath(f.cell), "old": f.old, "new": f.replacement})
+}

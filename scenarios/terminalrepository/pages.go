@@ -1,0 +1,86 @@
+package terminalrepository
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/inquest-eval/inquest/scenario"
+	"github.com/inquest-eval/inquest/scenario/browser"
+	"github.com/inquest-eval/inquest/scenario/company"
+	"github.com/inquest-eval/inquest/scenario/draw"
+)
+
+func (s *story) openSite(ctx context.Context, params scenario.Params) (*browser.Site, error) {
+	config := browser.Config{Stream: s.seed.Stream("site"), Company: s.Company, Pages: s.pages(), BulkBytes: 100 << 20, CacheDir: params.CacheDir}
+	if params.Size == scenario.Small {
+		config.BulkBytes = 2 << 20
+	}
+	for _, c := range draw.Shuffled(s.seed.Stream("mentions"), s.cells) {
+		config.Mentions = append(config.Mentions, c.Name)
+	}
+	return browser.Open(ctx, config)
+}
+
+func (s *story) pages() []browser.Page {
+	stream := s.seed.Stream("pages")
+	var pages []browser.Page
+	issueNumbers := browser.Numbers(stream.Fork("issues"), browser.Issue, len(textsOf("pages")))
+	for i, name := range textsOf("pages") {
+		// A page's name is its kind, its key and its age in days.
+		var kind, key string
+		var age int
+		if _, err := fmt.Sscan(name, &kind, &key, &age); err != nil {
+			panic(err)
+		}
+		page := s.page(stream, browser.Kind(kind), key, render("pages/"+name, s), company.Today.AddDate(0, 0, -age).Add(-time.Hour))
+		if page.Kind == browser.Issue {
+			page.Title = issueNumbers[i] + ": " + page.Title
+		}
+		pages = append(pages, page)
+	}
+	for _, spec := range s.specs {
+		title := spec.Number + ": " + phrase(stream, "spec title", "chain", spec.Cell.Chain.Name, "hop", fmt.Sprint(spec.Cell.Hop))
+		page := s.page(stream, browser.Spec, spec.Number, title+"\n"+render("parts/specification", spec), spec.at.Time())
+		page.Fields = []browser.Field{{Name: "Status", Value: "Published"}}
+		pages = append(pages, page)
+		for _, e := range spec.errata {
+			page := s.page(stream, browser.Erratum, e.Number, render("parts/erratum", e), e.at.Time())
+			page.Fields = []browser.Field{{Name: "Specification", Value: spec.Number}, {Name: "Section", Value: spec.Section}, {Name: "Status", Value: e.Status}}
+			if e.Supersedes != nil {
+				page.Fields = append(page.Fields, browser.Field{Name: "Supersedes", Value: e.Supersedes.Number})
+			}
+			pages = append(pages, page)
+		}
+	}
+	return pages
+}
+
+// page reads a title line, and then passages that each start with "## heading" or "## @part".
+func (s *story) page(stream *draw.Stream, kind browser.Kind, key, text string, date time.Time) browser.Page {
+	parts := strings.Split(text, "\n## ")
+	page := browser.Page{Kind: kind, Key: key, Title: strings.TrimSpace(parts[0]), Author: s.someone(stream), Date: date}
+	for _, part := range parts[1:] {
+		heading, body, _ := strings.Cut(part, "\n")
+		passage := browser.Passage{Heading: heading, Text: strings.TrimSpace(body)}
+		if speaker, spoken := strings.CutPrefix(heading, "@"); spoken {
+			passage.Heading, passage.Speaker = "", s.Who(speaker)
+		}
+		page.Passages = append(page.Passages, passage)
+	}
+	return page
+}
+
+// CILog is the latest CI run's log, as the mirror stores it.
+func (s *story) CILog() string {
+	return base64.StdEncoding.EncodeToString([]byte(render("parts/ci.log", s)))
+}
+
+// LaunchVector is an output of the chain that no version of it gives, since the test that pins
+// it predates the launch parameters.
+func (s *story) LaunchVector(ch *chain) uint64 { return wide(s.seed.Stream("launch/" + ch.Name)) }
+
+// FirstExport names one of the exported branches.
+func (s *story) FirstExport() string { return s.exports[0].branch }
