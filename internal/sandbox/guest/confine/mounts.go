@@ -80,29 +80,34 @@ func mountWorkspace(config wire.Setup) error {
 			return nil
 		}
 	}
-	if err := filepath.WalkDir(wire.BaseDir, copyToUpper); err != nil {
+	if err := copyTree(wire.BaseDir, upperDir); err != nil {
 		return fmt.Errorf("copy the workspace: %w", err)
 	}
 	return bind(upperDir, sdk.Workspace)
 }
 
-func copyToUpper(path string, entry fs.DirEntry, err error) error {
+// copyTree copies folders and regular files with their modes and times.
+func copyTree(source, target string) error {
+	info, err := os.Lstat(source)
 	if err != nil {
 		return err
 	}
-	target := upperDir + path[len(wire.BaseDir):]
-	if entry.IsDir() {
-		return os.MkdirAll(target, 0o755)
+	if info.IsDir() {
+		entries, readErr := os.ReadDir(source)
+		err = errors.Join(readErr, os.MkdirAll(target, 0o755))
+		for _, entry := range entries {
+			if err == nil {
+				err = copyTree(filepath.Join(source, entry.Name()), filepath.Join(target, entry.Name()))
+			}
+		}
+	} else {
+		data, readErr := os.ReadFile(source)
+		err = errors.Join(readErr, os.WriteFile(target, data, info.Mode()))
 	}
-	info, err := entry.Info()
 	if err != nil {
 		return err
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(target, data, info.Mode()), os.Chtimes(target, info.ModTime(), info.ModTime()))
+	return os.Chtimes(target, info.ModTime(), info.ModTime())
 }
 
 // protectFolders also makes mount points of the folders above, so that none can be renamed.
