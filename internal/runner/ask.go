@@ -74,6 +74,9 @@ func (r *run) recoverFrom(ctx context.Context, failure error, attempt int, delay
 		verdict = failure
 	case attempt == maxAttempts:
 		verdict = fmt.Errorf("the provider failed %d times in a row: %w", attempt, failure)
+	case r.exhausted(meters...) != nil && r.journal.Summary().Usage.Turns == 0:
+		// An agent that never had a turn has not earned a low score.
+		verdict = fmt.Errorf("the provider failed until the budget was spent: %w", failure)
 	case r.exhausted(meters...) != nil:
 		verdict = errBudgetSpent
 	}

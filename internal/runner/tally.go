@@ -39,13 +39,18 @@ func (t *tally) apply(payload event.Payload) {
 	}
 }
 
-// stuck returns the run's end if the agent is getting nowhere.
-func (t *tally) stuck() *event.RunStopped {
-	switch {
-	case t.refusedFinishes >= maxRefusedFinishes:
-		return &event.RunStopped{Outcome: event.GaveUp, Reason: fmt.Sprintf("finish was refused %d times in a row", maxRefusedFinishes)}
-	case t.idleReplies >= maxIdleReplies:
-		return &event.RunStopped{Outcome: event.GaveUp, Reason: fmt.Sprintf("%d replies in a row had no valid call", maxIdleReplies)}
+// refusedTooOften returns the run's end if the agent keeps calling finish in vain.
+func (t *tally) refusedTooOften() *event.RunStopped {
+	if t.refusedFinishes < maxRefusedFinishes {
+		return nil
 	}
-	return nil
+	return &event.RunStopped{Outcome: event.GaveUp, Reason: fmt.Sprintf("finish was refused %d times in a row", maxRefusedFinishes)}
+}
+
+// idleTooLong returns the run's end if the agent makes no valid calls. It is for between turns.
+func (t *tally) idleTooLong() *event.RunStopped {
+	if t.idleReplies < maxIdleReplies {
+		return nil
+	}
+	return &event.RunStopped{Outcome: event.GaveUp, Reason: fmt.Sprintf("%d replies in a row had no valid call", maxIdleReplies)}
 }

@@ -20,7 +20,7 @@ func (r *run) play(ctx context.Context) (*event.RunStopped, error) {
 		if err := r.warnOfSoftLimits(ctx); err != nil {
 			return nil, err
 		}
-		if stopped = cmp.Or(stopped, r.tally.stuck(), r.exhausted(meters...)); stopped != nil {
+		if stopped = cmp.Or(stopped, r.tally.refusedTooOften(), r.tally.idleTooLong(), r.exhausted(meters...)); stopped != nil {
 			return stopped, nil
 		}
 		if err := r.giveBudgetNotice(ctx); err != nil {
@@ -94,7 +94,7 @@ func (r *run) runCalls(ctx context.Context, calls []*event.ToolCall) (*event.Run
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if stopped := cmp.Or(r.tally.stuck(), r.exhausted(callMeter)); stopped != nil {
+		if stopped := cmp.Or(r.tally.refusedTooOften(), r.exhausted(callMeter)); stopped != nil {
 			return stopped, nil
 		}
 		timeLeft := r.timeLeft() + lastTurnGrace

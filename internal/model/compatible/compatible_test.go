@@ -1,0 +1,277 @@
+package compatible_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/model"
+	"github.com/inquest-eval/inquest/internal/model/compatible"
+	"github.com/inquest-eval/inquest/internal/model/modeltest"
+)
+
+func newConversation() *model.Conversation {
+	return &model.Conversation{RunPrepared: event.RunPrepared{
+		Briefing: "Rules.", Task: "Task.", NoticeTag: "[notice]",
+		Tools: []event.Tool{{Name: "look", Schema: []byte(`{"type":"object"}`)}},
+	}}
+}
+
+func at(baseURL string) compatible.Config {
+	return compatible.Config{Model: "org/name:tag", Inference: event.Inference{BaseURL: baseURL}}
+}
+
+// turn asks for a reply and, as the runner would, adds it to the conversation with results.
+func turn(t *testing.T, m model.Model, c *model.Conversation) (model.Reply, error) {
+	t.Helper()
+	request, err := m.Request(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply, err := request.Send(t.Context())
+	if err == nil {
+		c.Apply(&event.ProviderReply{Text: reply.Text, Calls: reply.Calls}, reply.Native)
+		for _, call := range reply.Calls {
+			c.Apply(&event.ToolResult{CallID: call.ID}, nil)
+		}
+	}
+	return reply, err
+}
+
+func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server
+}
+
+// answering serves a body, as a stream if it starts like one.
+func answering(t *testing.T, status int, body string) model.Model {
+	return compatible.New(at(serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		if strings.HasPrefix(body, "data:") {
+			w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
+		}
+		w.Header().Set("Retry-After", "7")
+		w.WriteHeader(status)
+		fmt.Fprint(w, body)
+	}).URL))
+}
+
+func deltas(each ...string) string {
+	var stream strings.Builder
+	for _, delta := range each {
+		fmt.Fprintf(&stream, `data: {"choices":[{"delta":%s}],"error":null}`+"\n\n", delta)
+	}
+	return stream.String()
+}
+
+const stop = `data: {"choices":[{"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"
+
+func TestCallsAreReadHoweverTheyArrive(t *testing.T) {
+	for name, c := range map[string]struct{ body, want string }{
+		"interleaved fragments": {deltas(
+			`{"tool_calls":[{"index":0,"id":"a","function":{"name":"look","arguments":"{\"n\":"}},{"index":1,"id":"b","function":{"name":"look"}}]}`,
+			`{"tool_calls":[{"index":1,"id":"","function":{"name":"","arguments":"{}"}},{"index":0,"id":null,"function":{"name":"look","arguments":"9007199254740993}"}}]}`,
+		) + stop, `[{a look {"n":9007199254740993}} {b look {}}]`},
+		"one index for all calls": {deltas(
+			`{"tool_calls":[{"index":0,"id":"a","function":{"name":"look","arguments":"{}"}}]}`,
+			`{"tool_calls":[{"index":0,"id":"b","function":{"name":"look","arguments":"{}"}}]}`,
+		) + stop, `[{a look {}} {b look {}}]`},
+		"streamed object":  {deltas(`{"tool_calls":[{"id":"a","function":{"name":"look","arguments":{"n": 1}}}]}`) + stop, `[{a look {"n": 1}}]`},
+		"whole, an object": {`{"choices":[{"message":{"tool_calls":[{"id":"a","function":{"name":"look","arguments":{"n":1}}}]}}]}`, `[{a look {"n":1}}]`},
+		"whole, broken":    {`{"choices":[{"message":{"tool_calls":[{"id":"a","function":{"name":"look","arguments":"{\"n"}}]}}]}`, `[{a look {"n}]`},
+		"none":             {`{"choices":[{"finish_reason":"tool_calls","message":{"content":"hi","tool_calls":null}}]}`, `[]`},
+	} {
+		reply, err := turn(t, answering(t, http.StatusOK, c.body), newConversation())
+		if got := fmt.Sprint(reply.Calls); got != c.want || err != nil || reply.Tokens != (event.Tokens{}) {
+			t.Errorf("%s: got %s, %v and tokens %+v; want %s", name, got, err, reply.Tokens, c.want)
+		}
+	}
+}
+
+func TestReasoningAndUnknownFieldsAreReplayed(t *testing.T) {
+	m, conversation := answering(t, http.StatusOK, deltas(
+		`{"reasoning":"Let me ","reasoning_content":"","reasoning_details":[{"type":"reasoning.text","index":0,"text":"Let me ","signature":""}]}`,
+		`{"reasoning":"see.","reasoning_details":[{"type":"reasoning.text","index":0,"text":"see.","signature":"SIG"}]}`,
+		`{"reasoning_details":[{"type":"reasoning.encrypted","index":0,"data":"A"},{"type":"reasoning.encrypted","index":0,"data":"B"}]}`,
+		`{"tool_calls":[{"index":0,"id":"a","function":{"name":"look","arguments":""},"extra_content":{"thought_signature":"T"}}]}`,
+	)+`data: {"choices":[],"usage":{"prompt_tokens":9,"prompt_cache_hit_tokens":4,"completion_tokens":3,"completion_tokens_details":{"reasoning_tokens":2}}}`+"\n\n"+stop), newConversation()
+	reply, err := turn(t, m, conversation)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if used := reply.Tokens; fmt.Sprint(*used.Input, *used.Cached, *used.Output, *used.Reasoning) != "9 4 3 2" {
+		t.Errorf("got %+v", used)
+	}
+	next, err := m.Request(conversation)
+	const want = `{"content":null,"reasoning":"Let me see.","reasoning_content":"","reasoning_details":[` +
+		`{"index":0,"signature":"SIG","text":"Let me see.","type":"reasoning.text"},` +
+		`{"data":"A","index":0,"type":"reasoning.encrypted"},{"data":"B","index":0,"type":"reasoning.encrypted"}],` +
+		`"tool_calls":[{"extra_content":{"thought_signature":"T"},"function":{"arguments":"{}","name":"look"},"id":"a","type":"function"}],"role":"assistant"}`
+	if got := gjson.GetBytes(next.Body, "messages.2").Raw; got != want || err != nil {
+		t.Errorf("replayed %s, %v", got, err)
+	}
+}
+
+func TestAStrictServerAcceptsTheHistoryOfAClumsyModel(t *testing.T) {
+	server := modeltest.NewChatServer(t, modeltest.InOrder(
+		modeltest.Turn{Calls: []event.Call{{ID: "same", Tool: "look", Arguments: `{"cut`}, {ID: "same", Tool: "<|bad name|>"}}, FinishReason: "length"},
+		modeltest.Turn{Calls: []event.Call{{ID: "same", Arguments: `[1]`}}},
+		modeltest.Turn{},
+	))
+	m, conversation := compatible.New(at(server.BaseURL)), newConversation()
+	for i := range 4 {
+		reply, err := turn(t, m, conversation)
+		if err != nil || reply.Truncated != (i == 0) {
+			t.Fatalf("turn %d: %+v, %v", i, reply, err)
+		}
+		if i == 0 && (reply.Calls[0].ID != "same" || len(reply.Calls[1].ID) != 9) {
+			t.Errorf("the ids are %+v", reply.Calls)
+		}
+		conversation.Apply(&event.Notice{Text: "One."}, nil)
+		conversation.Apply(&event.Notice{Text: "Two."}, nil)
+	}
+	kept, _ := m.Request(conversation)
+	rebuilt, _ := compatible.New(at(server.BaseURL)).Request(conversation)
+	if string(kept.Body) != string(rebuilt.Body) {
+		t.Errorf("the conversation alone does not rebuild the request:\n%s\n%s", kept.Body, rebuilt.Body)
+	}
+}
+
+func TestFailuresAreClassified(t *testing.T) {
+	for _, c := range []struct {
+		status     int
+		body, want string
+		transient  bool
+	}{
+		{429, `{"error":{"message":"slow down"}}`, "429: slow down", true},
+		{408, ``, "Request Timeout", true},
+		{502, "<html>\nBad gateway</html>", "<html> Bad gateway", true},
+		{503, `{"error":"loading"}`, "503: loading", true},
+		{429, `{"error":{"message":"no","code":"insufficient_quota"}}`, "out of credit", false},
+		{401, `{"error":{"message":"bad key"}}`, "--api-key-env", false},
+		{404, `{"detail":"Not Found"}`, "ends in /v1", false},
+		{400, `{"object":"error","message":"This model's maximum context length is 4096"}`, "outgrown", false},
+		{500, `{"error":{"message":"too long","type":"exceed_context_size_error"}}`, "outgrown", false},
+		{400, `{"error":{"message":"Use 'max_completion_tokens' instead."}}`, "--output-limit-field", false},
+		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"no tools"}}}`, "returned error: no tools", false},
+		{200, `{"error":{"code":402,"message":"no credits"}}`, "out of credit", false},
+		{200, `<html>Welcome</html>`, "not a chat completion", false},
+		{200, `{"choices":[]}`, "holds no message", true},
+		{200, `{"choices":[{"finish_reason":"content_filter","message":{}}]}`, "content filter", false},
+		{200, deltas(`{"content":"Hal"}`), "ended before", true},
+		{200, "data: [DONE]\n\n", "ended before", true},
+		{200, deltas(`{"content":`) + stop, "not JSON", true},
+		{200, deltas(`{"content":"Hal"}`) + `data: {"error":{"code":"server_error","message":"lost"}}` + "\n\n" + stop, "lost", true},
+	} {
+		_, err := turn(t, answering(t, c.status, c.body), newConversation())
+		transient, isTransient := errors.AsType[*model.TransientError](err)
+		if err == nil || !strings.Contains(err.Error(), c.want) || isTransient != c.transient {
+			t.Errorf("%d %s: got %v (transient %t)", c.status, c.body, err, isTransient)
+		} else if isTransient && c.status != http.StatusOK && transient.RetryAfter != 7*time.Second {
+			t.Errorf("%d: Retry-After is %v", c.status, transient.RetryAfter)
+		}
+	}
+}
+
+func TestOnlyWhatWasAskedForIsSentAndOnlyOnce(t *testing.T) {
+	for _, name := range []string{"OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"} {
+		t.Setenv(name, "meant-for-another-host")
+	}
+	var got []modeltest.Request
+	server := modeltest.NewChatServer(t, func(request modeltest.Request) modeltest.Turn {
+		got = append(got, request)
+		return modeltest.Turn{Status: http.StatusServiceUnavailable}
+	})
+	tuned := at(server.BaseURL)
+	tuned.APIKey, tuned.Temperature, tuned.MaxOutputTokens, tuned.OutputLimitField = "mine", new(0.0), new(int64(99)), compatible.MaxCompletionTokens
+	for _, config := range []compatible.Config{at(server.BaseURL), tuned} {
+		if _, err := turn(t, compatible.New(config), newConversation()); err == nil {
+			t.Fatal("a 503 gave a reply")
+		}
+	}
+	var sent []string
+	for _, request := range got {
+		sent = append(sent, request.Header.Get("Authorization")+request.Body.Get("{model,temperature,max_tokens,max_completion_tokens}").Raw)
+		if strings.Contains(fmt.Sprint(request.Header), "another-host") {
+			t.Errorf("the headers are %v", request.Header)
+		}
+	}
+	if fmt.Sprint(sent) != `[{"model":"org/name:tag"} Bearer mine{"model":"org/name:tag","temperature":0,"max_completion_tokens":99}]` {
+		t.Errorf("sent %s", sent)
+	}
+}
+
+func TestARedirectIsNotFollowed(t *testing.T) {
+	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the request was sent on") })
+	server := serve(t, http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect).ServeHTTP)
+	if _, err := turn(t, compatible.New(at(server.URL)), newConversation()); err == nil || !strings.Contains(err.Error(), "redirects to") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAServerThatWentAwayIsRetriedAndOneThatNeverWasIsNot(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	reached := compatible.New(at(server.URL))
+	_, _ = turn(t, reached, newConversation())
+	server.Close()
+	for m, want := range map[model.Model]bool{reached: true, compatible.New(compatible.Config{Inference: at(server.URL).Inference, Transport: new(http.Transport)}): false} {
+		_, err := turn(t, m, newConversation())
+		if _, transient := errors.AsType[*model.TransientError](err); transient != want || !strings.Contains(err.Error(), "cannot reach") {
+			t.Errorf("got %v (transient %t)", err, transient)
+		}
+	}
+}
+
+// trickle is a server that sends a comment every nine minutes, three times, and then nothing.
+type trickle struct{}
+
+func (trickle) RoundTrip(request *http.Request) (*http.Response, error) {
+	body, sender := io.Pipe()
+	go func() {
+		for range 3 {
+			<-time.After(9 * time.Minute)
+			fmt.Fprint(sender, ": thinking\n\n")
+		}
+		<-request.Context().Done()
+		sender.CloseWithError(request.Context().Err())
+	}()
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: body}, nil
+}
+
+func TestAStalledStreamTimesOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config, start := at("http://model.invalid/v1"), time.Now()
+		config.Transport = trickle{}
+		_, err := turn(t, compatible.New(config), newConversation())
+		if _, transient := errors.AsType[*model.TransientError](err); !transient || time.Since(start) != 37*time.Minute {
+			t.Errorf("after %v: %v", time.Since(start), err)
+		}
+	})
+}
+
+func TestParseBaseURL(t *testing.T) {
+	for raw, want := range map[string]string{
+		"http://localhost:8000/v1/":                  "http://localhost:8000/v1 ",
+		"http://localhost:8000/v1/chat/completions":  "http://localhost:8000/v1 ",
+		"https://openrouter.ai/api/v1":               "https://openrouter.ai/api/v1 OPENROUTER_API_KEY",
+		"http://api.openai.com/v1":                   "http://api.openai.com/v1 ",
+		"https://api.openai.com.example.invalid/v1":  "https://api.openai.com.example.invalid/v1 ",
+		"localhost:8000":                             " ",
+		"https://user:secret@model.invalid/v1":       " ",
+		"https://model.invalid/v1?api-key=my-secret": " ",
+	} {
+		base, variable, err := compatible.ParseBaseURL(raw)
+		if base+" "+variable != want || (err != nil) != (want == " ") || strings.Contains(fmt.Sprint(err), "secret") {
+			t.Errorf("%s: got %q, %q, %v", raw, base, variable, err)
+		}
+	}
+}

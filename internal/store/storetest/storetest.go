@@ -1,0 +1,167 @@
+// Package storetest holds the conformance suite that every store must pass.
+package storetest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+// A Connect opens one more connection to the same database, as another process would, and
+// has it closed when the test ends.
+type Connect func() store.Store
+
+// Run runs the suite. Each test calls newDatabase for an empty database.
+func Run(t *testing.T, newDatabase func(*testing.T) Connect) {
+	for name, test := range map[string]func(*testing.T, Connect){
+		"a log reads back exactly":             testRoundTrip,
+		"blobs are addressed by content":       testBlobs,
+		"runs are found by prefix":             testPrefixes,
+		"only the next event can be appended":  testAppendOnly,
+		"one of several writers wins an event": testRace,
+		"runs are written side by side":        testConcurrentRuns,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, newDatabase(t)) })
+	}
+}
+
+// write starts a run and appends notices to it.
+func write(t *testing.T, s store.Store, runID, batchID string, notices int) *store.Journal {
+	journal := store.NewJournal(s, runID, nil)
+	_, err := journal.Append(t.Context(), 0, &event.RunStarted{RunID: runID, BatchID: batchID, Seed: 1<<53 - 1})
+	for i := 0; i < notices && err == nil; i++ {
+		_, err = journal.Append(t.Context(), 0, &event.Notice{Text: fmt.Sprint("<é\x00> ", i)})
+	}
+	if err != nil {
+		t.Error(err)
+	}
+	return journal
+}
+
+// checkChain reads a run's log and compares it with what its journal wrote.
+func checkChain(t *testing.T, s store.Store, written event.Summary) {
+	t.Helper()
+	chain := event.NewChain(written.RunID)
+	for e, err := range store.Log(t.Context(), s, written.RunID) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if fault := chain.Follow(e); fault != nil {
+			t.Fatal(fault)
+		}
+	}
+	if chain.Length != written.Events || chain.Head != written.LogHead {
+		t.Errorf("the log ends at %+v, and was written up to event %d", chain, written.Events)
+	}
+}
+
+func testRoundTrip(t *testing.T, connect Connect) {
+	written := write(t, connect(), "run", "batch", 300).Summary()
+	reader := connect()
+	checkChain(t, reader, written)
+	written.Sandbox = []byte("null")
+	runs, err := reader.Runs(t.Context(), "run")
+	if diff := cmp.Diff([]event.Summary{written}, runs); err != nil || diff != "" {
+		t.Errorf("the summary differs (%v):\n%s", err, diff)
+	}
+	if page, err := reader.Events(t.Context(), "run", 10, 2); err != nil || len(page) != 2 || page[0].Seq != 11 {
+		t.Errorf("two events after 10: %+v, %v", page, err)
+	}
+}
+
+func testBlobs(t *testing.T, connect Connect) {
+	s := connect()
+	journal := write(t, s, "run", "batch", 0)
+	blobs := []event.Blob{event.NewBlob(nil), event.NewBlob([]byte("\x00\xff")), event.NewBlob(bytes.Repeat([]byte("long"), 1<<20))}
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for range 2 {
+		if _, err := journal.Append(cancelled, 0, &event.Notice{}, blobs...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, blob := range blobs {
+		if data, err := connect().Blob(t.Context(), blob.Digest); err != nil || !bytes.Equal(data, blob.Data) {
+			t.Errorf("a blob of %d bytes came back with %d, %v", len(blob.Data), len(data), err)
+		}
+	}
+	if _, err := s.Blob(t.Context(), event.Sum([]byte("absent"))); !errors.Is(err, store.ErrNotFound) {
+		t.Errorf("an absent blob gives %v", err)
+	}
+}
+
+func testPrefixes(t *testing.T, connect Connect) {
+	s := connect()
+	write(t, s, "ab2", "ff1", 0)
+	write(t, s, "ab1", "ff1", 0)
+	write(t, s, "cd1", "ee1", 0)
+	for prefix, want := range map[string]string{"": "[ab2 ab1 cd1]", "ab1": "[ab1]", "f": "[ab2 ab1]", "b": "[]", "%": "[]", "a_": "[]", "*": "[]"} {
+		runs, err := s.Runs(t.Context(), prefix)
+		var ids []string
+		for _, run := range runs {
+			ids = append(ids, run.RunID)
+		}
+		if fmt.Sprint(ids) != want || err != nil {
+			t.Errorf("%q finds %v, %v; want %s", prefix, ids, err, want)
+		}
+	}
+}
+
+func testAppendOnly(t *testing.T, connect Connect) {
+	s := connect()
+	written := write(t, s, "run", "batch", 2).Summary()
+	blob := event.NewBlob([]byte("of a refused event"))
+	for _, seq := range []int{1, 2, 3, 5} {
+		entry := store.Entry{Event: event.Event{Seq: seq, Payload: []byte("{}")}, Summary: written, Blobs: []event.Blob{blob}}
+		if err := s.Append(t.Context(), entry); !errors.Is(err, store.ErrConflict) {
+			t.Errorf("event %d after event 3 gives %v", seq, err)
+		}
+	}
+	checkChain(t, s, written)
+	if _, err := s.Blob(t.Context(), blob.Digest); !errors.Is(err, store.ErrNotFound) {
+		t.Errorf("a refused event's blob gives %v", err)
+	}
+}
+
+func testRace(t *testing.T, connect Connect) {
+	written := write(t, connect(), "run", "batch", 0).Summary()
+	var winners atomic.Int32
+	var writers sync.WaitGroup
+	for range 8 {
+		s := connect()
+		writers.Go(func() {
+			err := s.Append(t.Context(), store.Entry{Event: event.Event{Seq: 2, Payload: []byte("{}")}, Summary: written})
+			if err == nil {
+				winners.Add(1)
+			} else if !errors.Is(err, store.ErrConflict) {
+				t.Error(err)
+			}
+		})
+	}
+	writers.Wait()
+	if winners.Load() != 1 {
+		t.Errorf("%d writers stored event 2", winners.Load())
+	}
+}
+
+func testConcurrentRuns(t *testing.T, connect Connect) {
+	written := make([]event.Summary, 6)
+	var writers sync.WaitGroup
+	for i := range written {
+		// They also race to create the database.
+		writers.Go(func() { written[i] = write(t, connect(), fmt.Sprint("run", i), "batch", 20).Summary() })
+	}
+	writers.Wait()
+	for _, run := range written {
+		checkChain(t, connect(), run)
+	}
+}
