@@ -25,11 +25,12 @@ type feature struct {
 	tests   []test
 	each    query
 	// A core feature is in every initial import, so that anything may import it. A legacy one is
-	// there too, and is deleted later. A varied one draws the vocabulary's samples afresh.
-	core, legacy, varied bool
-	message              message
-	files                []fileTemplate
-	changes              []*change
+	// there too, and is deleted later. An early one is in every large repository. A varied one
+	// draws the vocabulary's samples afresh.
+	core, legacy, early, varied bool
+	message                     message
+	files                       []fileTemplate
+	changes                     []*change
 }
 
 type fileTemplate struct{ path, body template }
@@ -139,6 +140,8 @@ func (l *blueprintLoader) parseFeature(text string) *feature {
 			f.each = parseQuery(argument)
 		case "core":
 			f.core = true
+		case "early":
+			f.early = true
 		case "legacy":
 			f.legacy = true
 		case "varied":

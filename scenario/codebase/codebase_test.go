@@ -139,7 +139,7 @@ func checkImports(t *testing.T, tree map[string][]byte, name string) {
 		for _, match := range pyImport.FindAllStringSubmatch(string(tree[name]), -1) {
 			module := strings.ReplaceAll(match[1], ".", "/")
 			if top, _, _ := strings.Cut(module, "/"); top == "" {
-				module = path.Dir(name) + module
+				module = path.Join(path.Dir(name), module)
 			} else if tree[top+"/__init__.py"] == nil {
 				continue // the standard library
 			}

@@ -32,6 +32,9 @@ type opening struct {
 	subject *subject
 	change  *change
 	row     *record
+	use     use
+	// moves counts how often a setting has been changed for this subject.
+	moves int
 }
 
 func (o opening) key() string { return stateKey(o.change.name, o.row) }
@@ -102,11 +105,16 @@ func (h *history) add(parts []*part) []git.Edit {
 
 func (h *history) openChange(p *part, c *change) {
 	rows := []*record{p.row}
-	if p.row == nil || c.each.list != p.feature.each.list {
+	// A change over a list of its own tells each row's story. Any other reads the same every time.
+	ownStory := c.each.list != p.feature.each.list
+	if ownStory {
 		rows = p.subject.rows(c.each, &h.renderer)
 	}
 	for _, row := range rows {
-		o := opening{p.subject, c, row}
+		o := opening{subject: p.subject, change: c, row: row, use: use{change: c}}
+		if ownStory {
+			o.use.row = row
+		}
 		switch {
 		case c.values != nil:
 			p.subject.state[o.key()] = draw.Pick(h.stream, c.values)
@@ -134,19 +142,20 @@ func (h *history) modify(log *log) Work {
 			}
 		}
 		edits := h.set(o, after)
+		h.open[i].moves++
 		if o.change.values == nil || len(edits) == 0 {
 			h.open = slices.Delete(h.open, i, i+1)
 		}
 		if len(edits) == 0 {
 			continue
 		}
-		h.uses[use{o.change, o.row}]++
+		h.uses[o.use]++
 		h.globals["before"], h.globals["raise"] = before, verb
 		text := log.describe(o.change.message, o.subject, o.change.each.list, o.row)
 		if h.regret != nil && h.regret.subject == o.subject {
 			h.regret = nil
 		}
-		if h.regret == nil && h.stream.Chance(revertChance) {
+		if h.regret == nil && o.change.message.kind != "docs" && h.stream.Chance(revertChance) {
 			title, _, _ := strings.Cut(text, "\n")
 			h.regret = &regret{o, before, title}
 		}
@@ -156,10 +165,11 @@ func (h *history) modify(log *log) Work {
 
 // rarelyUsed draws an open change, preferring one that the log has seen little of.
 func (h *history) rarelyUsed() int {
+	const draws, usesPerMove = 12, 5
 	best, fewest := 0, -1
-	for range 12 {
+	for range draws {
 		i := h.stream.IntN(len(h.open))
-		if uses := h.uses[use{h.open[i].change, h.open[i].row}]; fewest < 0 || uses < fewest {
+		if uses := h.uses[h.open[i].use] + usesPerMove*h.open[i].moves; fewest < 0 || uses < fewest {
 			best, fewest = i, uses
 		}
 	}

@@ -47,7 +47,7 @@ const (
 )
 
 // maxLaunchFiles bounds a commit that adds a whole subject.
-const maxLaunchFiles = 12
+const maxLaunchFiles = 28
 
 func newSubjects(blueprints []*blueprint, r *renderer, stream *draw.Stream, c *company.Company) []*subject {
 	var subjects []*subject
@@ -111,6 +111,7 @@ func chooseParts(subjects []*subject, stream *draw.Stream, files int) {
 	thinning := min(100, 45+files/20)
 	for _, wanted := range []func(*feature) bool{
 		func(f *feature) bool { return f.core },
+		func(f *feature) bool { return f.early && thinning == 100 },
 		func(f *feature) bool { return stream.Chance(f.percent) && (f.needs == nil || stream.Chance(thinning)) },
 		func(*feature) bool { return true },
 	} {
@@ -150,8 +151,8 @@ func newPlan(subjects []*subject, stream *draw.Stream, files, commits int) plan 
 			if len(p.additions) == (commits-1)*additionShare/100 || spare <= 0 {
 				break
 			}
-			if candidate.chosen && !candidate.feature.core && turns[candidate.feature] < round {
-				if group := candidate.withdraw(); group != nil {
+			if candidate.chosen && !candidate.feature.core && turns[candidate.feature] < round*candidate.feature.turnsPerRound() {
+				if group := candidate.withdraw(min(spare, maxLaunchFiles)); group != nil {
 					turns[candidate.feature]++
 					spare -= fileCount(group)
 					p.additions = append(p.additions, group)
@@ -173,16 +174,24 @@ func newPlan(subjects []*subject, stream *draw.Stream, files, commits int) plan 
 	return p
 }
 
+// turnsPerRound favors the features that start a subject, which make the most telling commits.
+func (f *feature) turnsPerRound() int {
+	if f.needs == nil {
+		return 2
+	}
+	return 1
+}
+
 func (s *subject) chosen() []*part {
 	return slices.DeleteFunc(slices.Clone(s.candidates), func(p *part) bool { return !p.chosen })
 }
 
 // withdraw takes a part out of the initial import, or its whole subject if the part is the first
 // of a small one. It returns what it took, which is nothing if the part is still needed.
-func (p *part) withdraw() []*part {
+func (p *part) withdraw(maxFiles int) []*part {
 	group := []*part{p}
 	if p.dependents > 0 {
-		if group = p.subject.chosen(); group[0] != p || fileCount(group) > maxLaunchFiles {
+		if group = p.subject.chosen(); group[0] != p || fileCount(group) > maxFiles {
 			return nil
 		}
 	}

@@ -10,7 +10,9 @@ import (
 var filters = map[string]func(string) string{
 	"plural": plural,
 	"a":      withArticle,
+	"s":      possessive,
 	"cap":    capitalized,
+	"uncap":  func(s string) string { return strings.ToLower(s[:1]) + s[1:] },
 	"upper":  strings.ToUpper,
 	"lower":  strings.ToLower,
 	"snake":  func(s string) string { return strings.Join(words(s), "_") },
@@ -20,15 +22,17 @@ var filters = map[string]func(string) string{
 	"camel":  func(s string) string { p := pascal(s); return strings.ToLower(p[:1]) + p[1:] },
 	"head":   func(s string) string { return s[strings.LastIndexByte(s, ' ')+1:] },
 
-	"lastword": lastWord,
-	"split":    splitCamel,
-	"place":    func(s string) string { return strings.TrimPrefix(s, "the ") },
-	"theirs":   strings.NewReplacer("theirs", "ours").Replace,
-	"self":     strings.NewReplacer("msg.", "self.", "message.", "self.", "doc.", "self.").Replace,
-	"comma":    strings.NewReplacer(".", ",").Replace,
-	"dotted":   func(day string) string { return day[8:] + "." + day[5:7] + "." + day[:4] },
-	"single":   func(s string) string { return strings.ReplaceAll(s, `"`, "'") },
-	"escaped":  func(s string) string { return strings.ReplaceAll(s, `"`, `\"`) },
+	"abbreviated": abbreviated,
+	"lastword":    lastWord,
+	"split":       splitCamel,
+	"place":       func(s string) string { return strings.TrimPrefix(s, "the ") },
+	"gist":        strings.NewReplacer("The ", "", "An ", "", " is ", " ", " was ", " ", " has ", " ", " the ", " ").Replace,
+	"theirs":      strings.NewReplacer("theirs", "ours").Replace,
+	"self":        strings.NewReplacer("msg.", "self.", "message.", "self.", "doc.", "self.").Replace,
+	"comma":       strings.NewReplacer(".", ",").Replace,
+	"dotted":      func(day string) string { return day[8:] + "." + day[5:7] + "." + day[:4] },
+	"single":      func(s string) string { return strings.ReplaceAll(s, `"`, "'") },
+	"escaped":     func(s string) string { return strings.ReplaceAll(s, `"`, `\"`) },
 
 	"list":     joined("", ", "),
 	"sorted":   func(s string) string { return strings.Join(slices.Sorted(strings.SplitSeq(s, ",")), ",") },
@@ -74,6 +78,18 @@ func splitCamel(name string) string {
 	return name
 }
 
+// abbreviated spells a phrase the way an old ERP system names its columns.
+func abbreviated(phrase string) string {
+	return strings.ToUpper(strings.ReplaceAll(abbreviations.Replace(phrase), " ", "_"))
+}
+
+var abbreviations = strings.NewReplacer(
+	"number", "no", "date", "dt", "amount", "amt", "quantity", "qty", "reference", "ref", "currency", "ccy",
+	"invoice ", "inv ", "order", "ord", "supplier", "vendor", "article", "matnr", "price", "prc", "payment", "pmt",
+	"consignment", "cnsgt", "balance", "bal", "cumulative", "cum", "location", "loc", "sequence", "seq",
+	"despatch", "desp", "destination", "dest", "hours", "hrs", "period", "per",
+)
+
 func plural(phrase string) string {
 	if head, tail, ok := strings.Cut(phrase, " of "); ok {
 		return plural(head) + " of " + tail
@@ -88,6 +104,13 @@ func plural(phrase string) string {
 		return phrase[:len(phrase)-1] + "ies"
 	}
 	return phrase + "s"
+}
+
+func possessive(name string) string {
+	if strings.HasSuffix(name, "s") {
+		return name + "'"
+	}
+	return name + "'s"
 }
 
 func hasAnySuffix(s string, suffixes ...string) bool {
