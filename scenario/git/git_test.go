@@ -110,9 +110,9 @@ func TestGitAcceptsABusyHistory(t *testing.T) {
 
 	digest := sha256.New()
 	for _, file := range files {
-		fmt.Fprintln(digest, file.Path, file.Executable, file.Data)
+		fmt.Fprintf(digest, "%s %t %x\n", file.Path, file.Executable, file.Data)
 	}
-	if got, want := fmt.Sprintf("%.8x", digest.Sum(nil)), "4678d6324571388c"; got != want {
+	if got, want := fmt.Sprintf("%.8x", digest.Sum(nil)), "a43c14569a0e991e"; got != want {
 		t.Errorf("the checkout's digest is %s, want %s: other bytes change every scenario's version", got, want)
 	}
 }
