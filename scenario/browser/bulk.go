@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/inquest-eval/inquest/scenario/browser/internal/index"
 	"github.com/inquest-eval/inquest/scenario/browser/internal/prose"
@@ -20,32 +23,52 @@ import (
 //go:embed bulk.go
 var bulkSource []byte
 
+const (
+	// segmentPages is how many pages one cached file indexes. Several small files can be built
+	// side by side, and in less memory than one large one.
+	segmentPages = 10_000
+	maxBuilders  = 4
+)
+
 // bulkIndex returns the index of the generated pages. It is the same for every seed, because
 // the pages are indexed with placeholders for all names.
-func bulkIndex(ctx context.Context, corpus *prose.Corpus, dir string) (*index.Segment, error) {
+func bulkIndex(ctx context.Context, corpus *prose.Corpus, dir string) ([]*index.Segment, error) {
 	digest, err := generatorDigest()
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, fmt.Sprintf("browser-%d-%x.index", corpus.Len(), digest[:12]))
-	return index.Cached(ctx, path, func(builder *index.Builder) error {
-		names := &prose.Names{
-			Company: placeholderCompany(),
-			Mention: mentionPlaceholder,
-			Number: func(page int) string {
-				return sections[Kind(corpus.Kind(page))].prefix + "-" + serialPlaceholder(page)
-			},
-			Link: func(int) string { return "" },
+	segments := make([]*index.Segment, (corpus.Len()+segmentPages-1)/segmentPages)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxBuilders))
+	for i := range segments {
+		group.Go(func() (err error) {
+			path := filepath.Join(dir, fmt.Sprintf("browser-%x-%d-%d.index", digest[:12], corpus.Len(), i))
+			segments[i], err = index.Cached(ctx, path, func(builder *index.Builder) error {
+				return addPages(ctx, builder, corpus, i*segmentPages, min((i+1)*segmentPages, corpus.Len()))
+			})
+			return err
+		})
+	}
+	return segments, group.Wait()
+}
+
+func addPages(ctx context.Context, builder *index.Builder, corpus *prose.Corpus, from, to int) error {
+	names := &prose.Names{
+		Company: placeholderCompany(),
+		Mention: mentionPlaceholder,
+		Number: func(page int) string {
+			return sections[Kind(corpus.Kind(page))].prefix + "-" + serialPlaceholder(page)
+		},
+		Link: func(int) string { return "" },
+	}
+	for number := from; number < to; number++ {
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-		for number := range corpus.Len() {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			page := corpus.Page(number, names)
-			builder.Add(page.Title, page.Text())
-		}
-		return nil
-	})
+		page := corpus.Page(number, names)
+		builder.Add(page.Title, page.Text())
+	}
+	return nil
 }
 
 // generatorDigest covers everything that the bulk's index depends on.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strings"
 
 	"github.com/inquest-eval/inquest/scenario"
 	"github.com/inquest-eval/inquest/scenario/browser"
@@ -36,6 +37,17 @@ func Example() {
 	}
 
 	// A scenario hands site.Tools() to the runner. Here we call the search ourselves.
-	fmt.Println(site.Tools()[0].Run(&scenario.Call{Args: []byte(`{"query": "fold_multiplier"}`)}))
+	results, err := site.Tools()[0].Run(&scenario.Call{Args: []byte(`{"query": "fold_multiplier"}`)})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Print(strings.ReplaceAll(results, site.URL("folding"), "URL"))
 	// Output:
+	// 1 page matches.
+	//
+	// 1. RS-82828: Folding
+	//    URL
+	//    Specification, 2024-09-18
+	//    The fold_multiplier is 0x1f3a.
 }

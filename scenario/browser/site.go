@@ -95,7 +95,7 @@ func open(ctx context.Context, config Config) (*Site, error) {
 	if err != nil {
 		return nil, fmt.Errorf("index the generated pages: %w", err)
 	}
-	s.index = index.New(s.addresses.positions, bulk, planted.Segment())
+	s.index = index.New(s.addresses.positions, append(bulk, planted.Segment())...)
 	return s, nil
 }
 

@@ -129,6 +129,21 @@ func TestEveryMentionFindsAboutAsManyPages(t *testing.T) {
 	}
 }
 
+func TestBulkInSeveralFilesIsSearchedAsOne(t *testing.T) {
+	config := configFor(1)
+	config.BulkBytes = 13 << 20
+	site := open(t, config)
+	if got := matches(t, site, "author date"); got != site.Len() || got <= 10_000 {
+		t.Errorf("%d of %d pages match", got, site.Len())
+	}
+	for i := range 100 {
+		url, text := site.At(i)
+		if number, _, _ := strings.Cut(text, ":"); strings.Contains(url, "/issues/") && !slices.Contains(hits(t, site, number), url) {
+			t.Errorf("%s does not find %s", number, url)
+		}
+	}
+}
+
 func TestDamagedCacheIsRebuilt(t *testing.T) {
 	for name, damage := range map[string]func([]byte) []byte{
 		"emptied":   func([]byte) []byte { return nil },
