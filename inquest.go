@@ -14,6 +14,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/cli"
 	"github.com/inquest-eval/inquest/scenario"
+	"github.com/inquest-eval/inquest/scenarios/terminalrepository"
 )
 
 // Version is the platform's version, which every run records.
@@ -32,5 +33,5 @@ func Main(own ...scenario.Scenario) {
 }
 
 func builtIns() []scenario.Scenario {
-	return []scenario.Scenario{}
+	return []scenario.Scenario{terminalrepository.Scenario()}
 }
