@@ -20,7 +20,7 @@ import (
 // A change to this digest changes the world of every scenario that has a browser, and so needs
 // a new version of each.
 func TestSiteIsTheSameEverywhere(t *testing.T) {
-	const want = "PIN"
+	const want = "34a3e2c49914dd30f25f3061"
 	site, digest := open(t, configFor(1)), sha256.New()
 	for i := range site.Len() {
 		url, text := site.At(i)

@@ -8,7 +8,7 @@ import (
 
 const (
 	// meanPageBytes is measured; a test keeps it true.
-	meanPageBytes = 1316
+	meanPageBytes = 1431
 	// SlotsPerPage is the number of mentions in a page that has any. Slots are numbered
 	// through such pages in order.
 	SlotsPerPage = 8

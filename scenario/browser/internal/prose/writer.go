@@ -77,7 +77,13 @@ func (w *writer) person(letter byte) *company.Person {
 func (w *writer) compose(r role) Page {
 	page := w.draft(r.kind, pick(&w.dice, w.library.outlines[r.outlines]))
 	w.addFields(&page)
-	if r.outlines != "thread" { // Nobody makes small talk in the middle of an incident.
+	switch {
+	case r.outlines == "thread":
+		// Nobody makes small talk in the middle of an incident.
+	case r.kind == Spec && w.dice.chance(60):
+		// A planted specification is mostly boilerplate, so generated ones often have to be too.
+		w.addRoutine(&page, w.dice.between(1100, 1700))
+	default:
 		w.addRoutine(&page, 0)
 	}
 	return page
