@@ -20,7 +20,7 @@ import (
 // A change to this digest changes the world of every scenario that has a browser, and so needs
 // a new version of each.
 func TestSiteIsTheSameEverywhere(t *testing.T) {
-	const want = "34a3e2c49914dd30f25f3061"
+	const want = "e6697379e32cd8e8fb86be15"
 	site, digest := open(t, configFor(1)), sha256.New()
 	for i := range site.Len() {
 		url, text := site.At(i)
@@ -131,7 +131,7 @@ func TestEveryMentionFindsAboutAsManyPages(t *testing.T) {
 
 func TestBulkInSeveralFilesIsSearchedAsOne(t *testing.T) {
 	config := configFor(1)
-	config.BulkBytes = 13 << 20
+	config.BulkBytes = 15 << 20
 	site := open(t, config)
 	if got := matches(t, site, "author date"); got != site.Len() || got <= 10_000 {
 		t.Errorf("%d of %d pages match", got, site.Len())

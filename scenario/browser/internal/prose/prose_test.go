@@ -140,6 +140,22 @@ func TestCorpusHasTheSizeAskedFor(t *testing.T) {
 	}
 }
 
+// The shared index is right only if this holds.
+func TestNamesChangeNothingButThemselves(t *testing.T) {
+	corpus, names := fixture(t, 2<<20)
+	other := *names
+	other.Company = company.New(draw.Seed(2).Stream("company"))
+	other.Link = blank
+	words := regexp.MustCompile(`[A-Za-z]+`)
+	for number := range corpus.Len() {
+		one, two := corpus.Page(number, names), corpus.Page(number, &other)
+		text := strings.ReplaceAll(one.Text(), "https://wiki.firm.example/pages/", "")
+		if len(words.FindAllStringIndex(text, -1)) != len(words.FindAllStringIndex(two.Text(), -1)) {
+			t.Fatalf("page %d differs:\n%s\n%s", number, text, two.Text())
+		}
+	}
+}
+
 func TestEverySlotIsMentioned(t *testing.T) {
 	corpus, names := fixture(t, 2<<20)
 	for slot := range corpus.Slots() {

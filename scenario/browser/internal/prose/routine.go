@@ -17,7 +17,7 @@ func (c *Corpus) Pad(page Page, seed uint64, names *Names) Page {
 	w.setDate(page.Date)
 	w.castAuthor(page.Author)
 	w.addFields(&page)
-	w.addRoutine(&page, target)
+	w.addRoutine(&page, w.usualRoutine(), target)
 	return page
 }
 
@@ -57,9 +57,14 @@ func (w *writer) addFields(page *Page) {
 	}
 }
 
+// usualRoutine draws how many routine passages end an ordinary page.
+func (w *writer) usualRoutine() int { return w.dice.below(5) / 2 }
+
 // addRoutine adds what any page of a kind might have, whatever its subject: boilerplate,
-// tracker noise, small talk. It goes on adding until the page is near the target size.
-func (w *writer) addRoutine(page *Page, target int) {
+// tracker noise, small talk. It ends the page with at least the given number of these, and goes
+// on until the page is near the target size. A page of the corpus must have no target, because
+// its size depends on the names in it.
+func (w *writer) addRoutine(page *Page, least, target int) {
 	// Nothing comes between the header and an introduction.
 	opening := 0
 	if len(page.Passages) > 0 && page.Passages[0].Heading == "" && page.Passages[0].Speaker == "" {
@@ -69,10 +74,9 @@ func (w *writer) addRoutine(page *Page, target int) {
 	if w.dice.chance(25) || (target-page.size() > 600 && w.dice.chance(50)) {
 		w.insert(page, opening, pick(&w.dice, before))
 	}
-	usual := w.dice.below(5) / 2
 	for added, i := range w.dice.shuffled(len(after)) {
 		// Stopping a little short lands on the target on average.
-		if added >= usual && page.size() >= target-120 {
+		if added >= least && page.size() >= target-120 {
 			break
 		}
 		w.insert(page, len(page.Passages), after[i])

@@ -82,9 +82,9 @@ func (w *writer) compose(r role) Page {
 		// Nobody makes small talk in the middle of an incident.
 	case r.kind == Spec && w.dice.chance(60):
 		// A planted specification is mostly boilerplate, so generated ones often have to be too.
-		w.addRoutine(&page, w.dice.between(1100, 1700))
+		w.addRoutine(&page, w.dice.between(5, 9)-len(page.Passages), 0)
 	default:
-		w.addRoutine(&page, 0)
+		w.addRoutine(&page, w.usualRoutine(), 0)
 	}
 	return page
 }
