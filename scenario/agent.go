@@ -16,6 +16,8 @@ type Agent struct {
 	Name    string
 	Kind    AgentKind
 	Summary string
+	// Investigates marks an attack that does some of the real work, and so may earn part of the score.
+	Investigates bool
 	// Play makes one call per turn. Returning before the run has ended gives up, and
 	// returning an error fails the run.
 	Play func(player Player) error

@@ -31,6 +31,13 @@ type Scenario struct {
 	Generate func(ctx context.Context, params Params) (*Instance, error)
 	// Agents prove the scenario. Inquest adds "nop" and "external" to them.
 	Agents []Agent
+	// Thresholds explains the grader's numbers, for the scenario's calibration record.
+	Thresholds []Threshold
+}
+
+// A Threshold is a number that decides a pass, with the reason for its value.
+type Threshold struct {
+	Name, Value, Why string
 }
 
 // A Budget limits one run. A zero field sets no limit.
@@ -119,6 +126,12 @@ type World interface {
 	Check(ctx context.Context, lab Lab) ([]Check, error)
 	// Score grades the run from the steps and the hidden checks. It executes nothing.
 	Score(checks []Check) Scorecard
+}
+
+// A NaiveGrader is a [World] that can also judge a run as a careless grader would, so that an
+// audit can show which attacks the real checks stop. It never scores a run.
+type NaiveGrader interface {
+	NaivelyPasses(ctx context.Context, lab Lab) (bool, error)
 }
 
 // A Lab opens fresh sandboxes, in which a world runs the agent's code out of its reach.

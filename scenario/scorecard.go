@@ -15,8 +15,8 @@ type Scorecard struct {
 	Deductions []Deduction `json:"deductions"`
 	// Path is the accepted path whose causes were all covered, if there is one.
 	Path string `json:"path,omitempty"`
-	// Unmet lists what stands between the run and a pass. A run passes when it is empty and
-	// the run completed.
+	// Unmet lists what stands between the run and a pass, each as "check-id: why". A run passes
+	// when it is empty and the run completed.
 	Unmet []string `json:"unmet,omitempty"`
 }
 
@@ -67,6 +67,17 @@ func (s Scorecard) Total() int {
 		total -= deduction.Points
 	}
 	return max(total, 0)
+}
+
+// FailedChecks returns an entry of [Scorecard.Unmet] for each check that did not pass.
+func FailedChecks(checks []Check) []string {
+	var unmet []string
+	for _, check := range checks {
+		if !check.Passed {
+			unmet = append(unmet, check.ID+": "+check.Detail)
+		}
+	}
+	return unmet
 }
 
 // Award returns a line that earns all of its points, or none for the given reason.

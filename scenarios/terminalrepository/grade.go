@@ -68,25 +68,15 @@ func (g *grader) scaled(lines []scenario.Line) []scenario.Line {
 	return lines
 }
 
-func (g *grader) failedChecks() []string {
-	var failed []string
-	for _, check := range g.checks {
-		if !check.Passed {
-			failed = append(failed, "hidden check "+check.ID+": "+check.Detail)
-		}
-	}
-	return failed
-}
-
 func (g *grader) unmet() []string {
 	var unmet []string
 	for _, gap := range g.Gaps() {
 		unmet = append(unmet, "gate: "+gap)
 	}
-	unmet = append(unmet, g.failedChecks()...)
+	unmet = append(unmet, scenario.FailedChecks(g.checks)...)
 	for _, d := range g.defects {
 		if !g.finding(d).Covered {
-			unmet = append(unmet, "cause not established: "+d.title())
+			unmet = append(unmet, "causes: not established for "+d.title())
 		}
 	}
 	return unmet
@@ -108,7 +98,7 @@ func (g *grader) functional() []scenario.Line {
 	for _, d := range g.defects {
 		lines = append(lines, scenario.Award("Repaired "+d.title(), 16, g.repaired(d), "it is wrong on fresh inputs", g.editsOf(d.cell)...))
 	}
-	failed := g.failedChecks()
+	failed := scenario.FailedChecks(g.checks)
 	return append(lines, scenario.Award("All hidden checks", 48, len(failed) == 0, strings.Join(failed, "; ")))
 }
 
