@@ -99,25 +99,42 @@ func (x *Index) Search(words [][]string, limit int) Results {
 		}
 		rarity := log2(2*len(t.pages)+2) - log2(2*len(t.touched)+1) + 1
 		results.Rarity = append(results.Rarity, rarity)
-		for _, page := range t.touched {
-			p := &t.pages[page]
-			count := uint32(p.weight&maxCount) * unit
-			strength := count*(k1+unit)/(count+uint32(x.damping[page])) + uint32(p.weight/inTitle)*titleBonus
-			*p = pageTally{score: p.score + rarity*strength, words: p.words + 1}
-		}
+		t.score(rarity, x.damping)
 	}
+	t.rank(&results, len(words), limit, x.tieBreak)
+	clear(t.pages)
+	return results
+}
 
+// score adds the current word to the scores of the pages that hold it.
+func (t *tally) score(rarity uint32, damping []uint16) {
+	pages := t.pages
+	for _, page := range t.touched {
+		p := &pages[page]
+		count := uint32(p.weight&maxCount) * unit
+		p.score += rarity * (count*(k1+unit)/(count+uint32(damping[page])) + uint32(p.weight/inTitle)*titleBonus)
+		p.words++
+		p.weight = 0
+	}
+}
+
+func (t *tally) rank(results *Results, words, limit int, tieBreak []uint32) {
 	// A standing packs completeness, score and tie-break into one number to compare.
 	var standings []uint64
+	var toBeat uint64
+	all, some := 0, 0
 	for page, p := range t.pages {
 		if p.words == 0 {
 			continue
 		}
-		results.Some++
-		standing := uint64(p.score)<<32 | uint64(^x.tieBreak[page])
-		if int(p.words) == len(words) {
-			results.All++
+		some++
+		standing := uint64(p.score)<<32 | uint64(^tieBreak[page])
+		if int(p.words) == words {
+			all++
 			standing |= 1 << 63
+		}
+		if standing < toBeat {
+			continue
 		}
 		at := len(standings)
 		for at > 0 && standings[at-1] < standing {
@@ -127,27 +144,31 @@ func (x *Index) Search(words [][]string, limit int) Results {
 			size := min(limit, len(standings)+1)
 			standings = slices.Insert(standings, at, standing)[:size]
 			results.Pages = slices.Insert(results.Pages, at, page)[:size]
+			if size == limit {
+				toBeat = standings[size-1]
+			}
 		}
 	}
-	clear(t.pages)
-	return results
+	results.All, results.Some = all, some
 }
 
 // gather adds a posting list to the weights of the current word.
 func (t *tally) gather(postings []byte, first int) {
-	page := first - 1
+	page, pages, touched := first-1, t.pages, t.touched
 	for i := 0; i < len(postings); i++ {
 		gap, size := uint64(postings[i]), 1
 		if gap >= 0x80 {
 			gap, size = binary.Uvarint(postings[i:])
 		}
 		page, i = page+int(gap), i+size
-		p, weight := &t.pages[page], postings[i]
+		p, weight := &pages[page], postings[i]
 		if p.weight == 0 {
-			t.touched = append(t.touched, uint32(page))
+			touched, p.weight = append(touched, uint32(page)), weight
+		} else {
+			p.weight = (p.weight|weight)&inTitle | min(p.weight&maxCount+weight&maxCount, maxCount)
 		}
-		p.weight = (p.weight|weight)&inTitle | min(p.weight&maxCount+weight&maxCount, maxCount)
 	}
+	t.touched = touched
 }
 
 // log2 returns the logarithm in fixed point, interpolated linearly between powers of two.
