@@ -21,8 +21,7 @@ import (
 func Scorecard(w io.Writer, run event.Summary, card *scenario.Scorecard, checks []scenario.Check) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s  seed %d, %s, played by %s\n", bold.Render(Line(run.Scenario+" "+run.ScenarioVersion)), run.Seed, Line(string(run.Size)), Line(run.Agent))
-	fmt.Fprintf(&out, "%s\n\n%s\n", faint.Render(Line(fmt.Sprintf("run %s, batch %s, label %s", run.RunID, run.BatchID, run.Label))), verdict(run))
-	out.WriteString(indented(run.Reason))
+	fmt.Fprintf(&out, "%s\n", faint.Render(Line(fmt.Sprintf("run %s, batch %s, label %s", run.RunID, run.BatchID, run.Label))))
 	if card != nil {
 		writeDimensions(&out, card.Dimensions)
 		writeDeductions(&out, card.Deductions)
@@ -38,6 +37,8 @@ func Scorecard(w io.Writer, run event.Summary, card *scenario.Scorecard, checks 
 	for _, warning := range run.Warnings {
 		out.WriteString(mixed.Render("Warning: "+Line(warning.Text)) + "\n")
 	}
+	// The verdict comes last, where a long scorecard cannot scroll it away.
+	out.WriteString("\n" + verdict(run) + "\n" + indented(run.Reason))
 	return write(w, out.String())
 }
 

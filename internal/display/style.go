@@ -30,6 +30,16 @@ func hanging(lead, text string) string {
 	return lead + strings.ReplaceAll(lipgloss.Wrap(Line(text), textWidth-width, ""), "\n", "\n"+strings.Repeat(" ", width)) + "\n"
 }
 
+// hangingLines is hanging for text whose own line breaks matter, such as a list.
+func hangingLines(lead, text string) string {
+	var set strings.Builder
+	for line := range strings.Lines(text) {
+		set.WriteString(hanging(lead, line))
+		lead = strings.Repeat(" ", lipgloss.Width(lead))
+	}
+	return set.String()
+}
+
 // indented returns text with each of its lines set in, so that none can pass for a heading.
 func indented(text string) string {
 	var set strings.Builder

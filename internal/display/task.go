@@ -17,7 +17,7 @@ func Task(w io.Writer, runID string, told *event.RunPrepared) error {
 	fmt.Fprintf(&out, "%s\n\n%s\n\n", bold.Render("Run "+runID), Safe(told.Briefing))
 	fmt.Fprintf(&out, "%s\n\n%s\n\n%s\n", bold.Render("Task"), Safe(strings.TrimSpace(told.Task)), bold.Render("Tools"))
 	for _, tool := range told.Tools {
-		out.WriteString("\n" + bold.Render(Line(tool.Name)) + "\n" + hanging("  ", tool.Description))
+		out.WriteString("\n" + bold.Render(Line(tool.Name)) + "\n" + hangingLines("  ", tool.Description))
 		writeParams(&out, gjson.ParseBytes(tool.Schema))
 	}
 	fmt.Fprintf(&out, "\nCall a tool with its arguments as JSON, or with - to read them from standard input:\n"+
@@ -48,7 +48,7 @@ func writeParams(out *strings.Builder, schema gjson.Result) {
 		if description := param.Get("description").Str; description != "" {
 			text += ": " + description
 		}
-		out.WriteString(hanging("  - ", text))
+		out.WriteString(hangingLines("  - ", text))
 		if choices := param.Get("enum").Raw + param.Get("items.enum").Raw; choices != "" {
 			// Not wrapped, which would break a value at its hyphen.
 			out.WriteString("    one of " + Line(choices) + "\n")

@@ -102,6 +102,9 @@ func (r *replay) apply(seq int, payload event.Payload) error {
 }
 
 func (r *replay) prepare(prepared *event.RunPrepared) (err error) {
+	if r.session != nil {
+		return errors.New("the run was already prepared")
+	}
 	if prepared.Task != r.instance.Task {
 		return errors.New("its task is not the one that the scenario generates for this seed")
 	}

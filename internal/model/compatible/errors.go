@@ -87,7 +87,7 @@ func classify(status int, detail gjson.Result, wait time.Duration) error {
 		remedy = "the key lacks access, or moderation refused the request"
 	case status == http.StatusNotFound:
 		remedy = "check the model's name, and --base-url, which usually ends in /v1"
-	case mentions(MaxCompletionTokens):
+	case status == http.StatusBadRequest && mentions(MaxCompletionTokens):
 		remedy = "see --output-limit-field"
 	case status == http.StatusRequestTimeout, status == http.StatusTooEarly, status == http.StatusTooManyRequests,
 		status >= http.StatusInternalServerError && status != http.StatusNotImplemented:

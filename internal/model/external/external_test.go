@@ -1,0 +1,61 @@
+package external_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/model"
+	"github.com/inquest-eval/inquest/internal/model/external"
+)
+
+func TestCallersAtOnceEachGetTheirOwnResult(t *testing.T) {
+	const callers = 8
+	dir := filepath.Join(t.TempDir(), "s")
+	seat, err := external.Listen(dir, "run")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if folder, err := os.Stat(dir); err != nil || folder.Mode().Perm() != 0o700 {
+		t.Errorf("the socket's folder is not private: %v, %v", folder, err)
+	}
+	answers := make([]external.Answer, callers)
+	var calling sync.WaitGroup
+	for i := range callers {
+		calling.Go(func() {
+			var err error
+			if answers[i], err = external.Call(t.Context(), dir, "run", "echo", fmt.Sprint(i)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+
+	var conversation model.Conversation
+	for range callers {
+		request, _ := seat.Request(&conversation)
+		reply, err := request.Send(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		conversation.Apply(&event.ProviderReply{Calls: reply.Calls}, nil)
+		conversation.Apply(&event.ToolResult{Ref: 1, Output: reply.Calls[0].Arguments}, nil)
+	}
+	seat.Close()
+	calling.Wait()
+
+	ended := 0
+	for i, answer := range answers {
+		if answer.Result != fmt.Sprint("[ref 1]\n", i) {
+			t.Errorf("caller %d got %+v", i, answer)
+		}
+		if answer.Ended {
+			ended++
+		}
+	}
+	if _, err := external.Call(t.Context(), dir, "run", "echo", ""); err == nil || ended != 1 {
+		t.Errorf("%d callers saw the end, and a later call gives %v", ended, err)
+	}
+}
