@@ -70,17 +70,18 @@ func BenchmarkExecAndCollect(b *testing.B) {
 }
 
 func BenchmarkApply750(b *testing.B) {
-	box := startEdited(b)
+	box, err := sandboxtest.Backend(b).Start(b.Context(), sandbox.Spec{})
+	must(b, err)
+	defer box.Close()
 	var changes []sdk.Change
 	for _, file := range manyFiles(750) {
 		changes = append(changes, sdk.Change{Path: file.Path, Kind: sdk.Regular, Mode: file.Mode(), Data: file.Data})
 	}
-	for i := 0; b.Loop(); i++ {
-		fresh := append([]sdk.Change{{Path: fmt.Sprint(i - 1), Kind: sdk.Deleted}}, changes...)
-		for j := range fresh[1:] {
-			fresh[j+1].Path = fmt.Sprintf("%d/%s", i, changes[j].Path)
-		}
-		must(b, box.Apply(b.Context(), fresh))
+	for b.Loop() {
+		must(b, box.Apply(b.Context(), changes))
+		b.StopTimer()
+		must(b, box.Apply(b.Context(), []sdk.Change{{Path: "repo", Kind: sdk.Deleted}}))
+		b.StartTimer()
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -104,11 +105,32 @@ func mmdebstrap(ctx context.Context) *exec.Cmd {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
 	}
-	// mmdebstrap cleans up after itself when its whole group is interrupted, as by a terminal.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGINT) }
-	cmd.WaitDelay = 30 * time.Second
+	cmd.Cancel = func() error { return interrupt(cmd.Process) }
 	return cmd
+}
+
+// interrupt ends a build and lets mmdebstrap remove its temporary files. On a signal it only
+// waits for its worker, which as process 1 of a namespace heeds nothing but SIGKILL.
+func interrupt(leader *os.Process) error {
+	if err := leader.Signal(syscall.SIGTERM); err != nil {
+		return err
+	}
+	processes, _ := os.ReadDir("/proc")
+	for _, process := range processes {
+		if pid, err := strconv.Atoi(process.Name()); err == nil && pid != leader.Pid {
+			if group, err := syscall.Getpgid(pid); err == nil && group == leader.Pid {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
+		}
+	}
+	// A worker may have started just now. The check keeps a reused id from being hit.
+	time.AfterFunc(20*time.Second, func() {
+		if leader.Signal(syscall.Signal(0)) == nil {
+			_ = syscall.Kill(-leader.Pid, syscall.SIGKILL)
+		}
+	})
+	return nil
 }
 
 // relay shows the steps of a build as they begin, and returns its last lines.

@@ -3,8 +3,10 @@ package image
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -75,5 +77,20 @@ func TestFailedBuildSaysWhyAndLeavesNoImage(t *testing.T) {
 	}
 	if _, err := Find(dir); !errors.Is(err, ErrNotBuilt) {
 		t.Errorf("afterwards, Find gave %v", err)
+	}
+}
+
+func TestCancelledBuildEnds(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	silentMirror := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		cancel()
+		<-request.Context().Done()
+	}))
+	defer silentMirror.Close() // Waits until the download has really been killed.
+	t.Setenv(MirrorVariable, silentMirror.URL)
+	t.Setenv("no_proxy", "127.0.0.1")
+	if _, err := Ensure(ctx, t.TempDir(), io.Discard); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
