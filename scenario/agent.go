@@ -1,5 +1,7 @@
 package scenario
 
+import "github.com/inquest-eval/inquest/scenario/draw"
+
 // AgentKind says what an agent proves about its scenario.
 type AgentKind string
 
@@ -37,4 +39,16 @@ type Reply struct {
 	Ref int
 	// Text is the result without its "[ref N]" line. A refusal starts with "error: ".
 	Text string
+}
+
+// A BlindPlay is one run by a model that saw only the task and the tools. It is a report for
+// the scenario's calibration record, which an audit cannot check.
+type BlindPlay struct {
+	// Player names the model, and Version the version of the scenario that it played.
+	Player           string
+	Version          string
+	Seed             draw.Seed
+	Score, ToolCalls int
+	Passed           bool
+	Note             string
 }
