@@ -1,0 +1,1 @@
+save([-value for value in score(fit(pooled(train)), pooled(evaluation))])
