@@ -4,10 +4,13 @@ package reference
 
 import (
 	"github.com/inquest-eval/inquest/scenario"
+	"github.com/inquest-eval/inquest/scenarios/reference/holdledger"
+	"github.com/inquest-eval/inquest/scenarios/reference/ringbuffer"
 	"github.com/inquest-eval/inquest/scenarios/reference/siteshift"
+	"github.com/inquest-eval/inquest/scenarios/reference/tooldesk"
 )
 
 // Scenarios returns the reference tasks.
 func Scenarios() []scenario.Scenario {
-	return []scenario.Scenario{siteshift.Scenario()}
+	return []scenario.Scenario{siteshift.Scenario(), holdledger.Scenario(), ringbuffer.Scenario(), tooldesk.Scenario()}
 }

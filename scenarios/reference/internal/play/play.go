@@ -43,7 +43,7 @@ func Run(p scenario.Player, command, pattern string) ([]string, error) {
 
 // Python returns a command that runs a program in the workspace without leaving a file there.
 func Python(source []byte) string {
-	return "python3 -BS - <<'PYTHON'\n" + string(source) + "PYTHON"
+	return "python3 -S - <<'PYTHON'\n" + string(source) + "PYTHON"
 }
 
 // Find returns the groups of a pattern's first match.
@@ -58,22 +58,4 @@ func Find(text, pattern string) ([]string, error) {
 // Finish ends the run, and so returns only if the gate refuses.
 func Finish(p scenario.Player, summary string) error {
 	return fmt.Errorf("finish was refused: %s", p.Call(scenario.ToolFinish, Args{"summary": summary}).Text)
-}
-
-// What the public check.py of a programming task may print.
-const (
-	Passes = `PASS`
-	// Runs admits a wrong answer, but not a crash.
-	Runs = `PASS|FAIL: .*\n\[exit status 1\]`
-)
-
-// Submit writes the program of a programming task, runs the public check on it, and finishes.
-func Submit(p scenario.Player, path string, source []byte, verdict string) error {
-	if err := Write(p, path, source); err != nil {
-		return err
-	}
-	if _, err := Run(p, "python3 -BS check.py", verdict); err != nil {
-		return err
-	}
-	return Finish(p, path+" follows every rule.")
 }

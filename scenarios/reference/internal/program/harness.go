@@ -70,7 +70,7 @@ func (e *Exam) run(ctx context.Context, lab scenario.Lab, source []byte, cases [
 	}
 	defer box.Close()
 	// The fixed hash seed gives a module that iterates over a set the same score every time.
-	script := "PYTHONHASHSEED=0 exec python3 -BS driver.py " + e.Module
+	script := "PYTHONHASHSEED=0 exec python3 -S driver.py " + e.Module
 	result, err := box.Exec(ctx, sandbox.Command{Script: script, Stdin: stdin, Timeout: TimeLimit, MaxOutput: maxOutputBytes})
 	if err != nil {
 		return outcome{}, err

@@ -1,0 +1,3 @@
+class Ledger(Ledger):
+    def order(self, event: dict) -> object:
+        return str(event["seq"])

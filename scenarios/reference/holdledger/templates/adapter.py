@@ -1,0 +1,7 @@
+from types import ModuleType
+
+
+def answer(module: ModuleType, events: list[dict]) -> object:
+    return module.replay(events)
+
+

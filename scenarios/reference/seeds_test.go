@@ -1,0 +1,5 @@
+//go:build !long
+
+package reference_test
+
+const lastSeed = 1
