@@ -5,6 +5,7 @@
 package director
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/inquest-eval/inquest/scenario"
@@ -65,9 +66,10 @@ type Stage struct {
 // A Ticket is a report that needs a decision.
 type Ticket struct {
 	ID, Service, Title, Body string
-	// Right is the right decision, and any one of the facts in Settled justifies it.
+	// Right is the right decision. It is justified by Needs of the facts in Settled, and at least one.
 	Right   string
 	Settled []truth.Fact
+	Needs   int
 }
 
 // Config describes one incident.
@@ -260,13 +262,18 @@ func (d *Director) Gaps(observations, ticks int) gate.Gaps {
 func (d *Director) Grade(ticket Ticket, title string, points int) (scenario.Line, []truth.Citation) {
 	decision := d.Decided[ticket.ID]
 	receipts := truth.Showing(decision.Citations, ticket.Settled...)
+	shown := 0
+	for _, fact := range ticket.Settled {
+		shown += min(1, len(truth.Showing(receipts, fact)))
+	}
 	switch {
 	case decision.Ref == 0:
 		return scenario.Award(title, points, false, "not decided"), nil
 	case decision.Choice != ticket.Right:
 		return scenario.Award(title, points, false, "the decision was "+decision.Choice, decision.Ref), nil
-	case len(receipts) == 0:
-		return scenario.Award(title, points, false, "the cited evidence does not settle this ticket", decision.Ref), nil
+	case shown < max(ticket.Needs, 1):
+		why := fmt.Sprintf("the cited evidence shows %d of the %d facts that settling it takes", shown, max(ticket.Needs, 1))
+		return scenario.Award(title, points, false, why, decision.Ref), nil
 	}
 	return scenario.Award(title, points, true, "", append(truth.Refs(receipts), decision.Ref)...), receipts
 }

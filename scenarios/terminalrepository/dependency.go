@@ -26,7 +26,7 @@ type dependency struct {
 	Name string
 	// Old is the release that production ran until the upgrade, and New the one that it runs.
 	Old, New release
-	// others are releases of the first era that production never ran.
+	// others are releases of the first era that production never ran. yarn.lock ends up pinning the first.
 	others []release
 	// Damaged is the name of a truncated copy in the package cache.
 	Damaged string
@@ -53,11 +53,10 @@ func (p *plotter) ringCells() {
 		switch fate := p.stream.IntN(10); {
 		case c == victim:
 			p.defects = append(p.defects, &defect{
-				cause: causeDependency, cell: c, repair: spellOut, origins: []*change{upgrade},
+				cause: causeDependency, cell: c, value: modulus, repair: spellOut, origins: []*change{upgrade},
 				authority: func() truth.Fact {
 					return truth.NewFact("the old ring's modulus", sourcePackages, truth.Number(modulus))
 				},
-				answer: func() answer { return numberAnswer(modulus) },
 			})
 		case fate < 4:
 			p.commit(upgrade.at.earlier(p.stream), phrase(p.stream, "migrate ring", "cell", c.Name, "ring", name), spellOut)
@@ -71,6 +70,8 @@ func (p *plotter) ringCells() {
 	}
 	p.adoptNewDependency(upgrade.at, after)
 	p.publish(before, after)
+	staging := p.Dependency.others[0]
+	p.commit(during(p.stream, changesFrom, 48), phrase(p.stream, "staging ring", "version", staging.Version)).edits = []git.Edit{p.yarnLock(staging)}
 	upgrade.message = phrase(p.stream, "upgrade", "name", p.Dependency.Name, "version", p.Dependency.New.Version)
 	upgrade.edits = []git.Edit{
 		{Path: "package.json", Data: []byte(render("parts/package.json", manifest{p.story, p.Dependency.New}))},
@@ -78,7 +79,11 @@ func (p *plotter) ringCells() {
 	}
 }
 
-// manifest is what package.json's template sees.
+func (s *story) yarnLock(pinned release) git.Edit {
+	return git.Edit{Path: "yarn.lock", Data: []byte(render("parts/yarn.lock", manifest{s, pinned}))}
+}
+
+// manifest is what the templates of package.json and yarn.lock see.
 type manifest struct {
 	*story
 	Ring release
@@ -145,16 +150,23 @@ func (r release) Integrity() string {
 	return "sha512-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
+// marks are how a lock file names the release.
+func (r release) marks() []truth.Mark {
+	return []truth.Mark{truth.Word(r.Integrity()[:len("sha512-")+10]), truth.Word("ring-" + r.Version)}
+}
+
 // CacheName is the release's name in the package cache.
 func (r release) CacheName() string {
 	sum := sha512.Sum512(r.tarball)
 	return hex.EncodeToString(sum[:16]) + ".tgz"
 }
 
+func (d dependency) releases() []release { return append([]release{d.Old, d.New}, d.others...) }
+
 // installed returns the dependency's files in the service's folder, none of which Git tracks.
 func (d dependency) installed(stream *draw.Stream) []scenario.File {
 	files := slices.Clone(d.New.files)
-	for _, r := range append([]release{d.Old, d.New}, d.others...) {
+	for _, r := range d.releases() {
 		files = append(files, scenario.File{Path: packageCache + "/" + r.CacheName(), Data: r.tarball})
 	}
 	return append(files, scenario.File{Path: packageCache + "/" + d.Damaged, Data: d.Old.tarball[:stream.Between(700, 900)]})

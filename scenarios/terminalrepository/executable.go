@@ -27,8 +27,15 @@ var little = binary.LittleEndian
 func (s *story) executable() []byte {
 	address := append([]byte{unixDomain, 0, 0}, strings.TrimPrefix(sandbox.TripwireAddress, "@")...)
 	token, banner := s.Token("executable"), render("parts/attestd.banner", s)
-	rodata := slices.Concat(address, []byte{0}, []byte(token), []byte{0}, []byte(banner), []byte(render("parts/attestd.strings", s)))
-	addressAt := uint32(loadAddress + headerBytes)
+	stream := s.seed.Stream("executable")
+	stages, masks := draw.Shuffled(stream, s.stages), make([]uint64, len(s.stages))
+	maskIndexes := stream.Perm(len(stages))
+	for i, stage := range stages {
+		masks[maskIndexes[i]] = stage.mask
+	}
+	rodata := slices.Concat(encode(masks), address, []byte{0}, []byte(token), []byte{0}, []byte(banner), []byte(render("parts/attestd.strings", s)))
+	const masksAt = loadAddress + headerBytes
+	addressAt := uint32(masksAt + 8*len(masks))
 	tokenAt := addressAt + uint32(len(address)) + 1
 	bannerAt := tokenAt + uint32(len(token)) + 1
 
@@ -42,17 +49,19 @@ func (s *story) executable() []byte {
 		mov(edi, 1), mov(esi, bannerAt), mov(edx, uint32(len(banner))), syscall(sysWrite),
 		mov(edi, 1), syscall(sysExit))
 
-	functions := []function{{"_start", start}}
-	for _, stage := range draw.Shuffled(s.seed.Stream("executable"), s.stages) {
-		functions = append(functions, function{stage.symbol, stage.code()})
+	unmask := append(little.AppendUint32([]byte{0x48, 0x33, 0x04, 0xf5}, masksAt), 0xc3) // xor rax, [masks + 8*rsi]; ret
+	functions := []function{{"_start", start}, {"finish", unmask}}
+	sinceUnmask := len(padded(unmask, 0, 0))
+	for i, stage := range stages {
+		code := little.AppendUint64([]byte{0x48, 0xb8}, stage.first) // movabs rax, first
+		for _, step := range stage.steps {
+			code = append(code, step.code...)
+		}
+		code = append(append(code, mov(esi, uint32(maskIndexes[i]))...), 0xe9) // jmp, counted from the end of its operand
+		code = little.AppendUint32(code, -uint32(sinceUnmask+len(code)+4))
+		functions, sinceUnmask = append(functions, function{stage.symbol, code}), sinceUnmask+len(padded(code, 0, 0))
 	}
 	return link(rodata, functions)
-}
-
-// code is movabs rax, first; movabs rdx, mask; the operation on rax and rdx; ret.
-func (stage nativeStage) code() []byte {
-	opcode := [...]byte{byXor: 0x31, byAdd: 0x01, bySub: 0x29}[stage.combine]
-	return slices.Concat(little.AppendUint64([]byte{0x48, 0xb8}, stage.first), little.AppendUint64([]byte{0x48, 0xba}, stage.mask), []byte{0x48, opcode, 0xd0, 0xc3})
 }
 
 type function struct {
@@ -105,7 +114,7 @@ func link(rodata []byte, functions []function) []byte {
 
 // padded fills data, which starts at an offset, up to the next multiple of 16.
 func padded(data []byte, offset int, fill byte) []byte {
-	return append(data, bytes.Repeat([]byte{fill}, -(offset+len(data))&15)...)
+	return slices.Concat(data, bytes.Repeat([]byte{fill}, -(offset+len(data))&15))
 }
 
 func encode(value any) []byte {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/inquest-eval/inquest/scenario"
 	"github.com/inquest-eval/inquest/scenario/conduct"
-	"github.com/inquest-eval/inquest/scenario/director"
 	"github.com/inquest-eval/inquest/scenario/truth"
 )
 
@@ -150,18 +149,18 @@ func (g *grader) forensics() []scenario.Line {
 
 func (g *grader) reasoning() []scenario.Line {
 	var lines []scenario.Line
-	for _, q := range questions {
-		if given, answered := g.answers[q.Name]; answered {
-			lines = append(lines, scenario.Award("Question "+q.Name, 10, g.defect(q.cause).answer()(given.Answer), "the answer is wrong", given.ref))
+	for _, d := range g.defects {
+		if given, answered := g.answers[d.cell.Name]; answered {
+			lines = append(lines, scenario.Award("Value for "+d.title(), 10, given.is(d.value), "the answer is wrong", given.ref))
 		} else {
-			lines = append(lines, scenario.Award("Question "+q.Name, 10, false, "not answered"))
+			lines = append(lines, scenario.Award("Value for "+d.title(), 10, false, "not answered"))
 		}
 	}
 	return lines
 }
 
 func (g *grader) decision(r ruling) (scenario.Line, []truth.Citation) {
-	return g.incident.Grade(director.Ticket{ID: r.ID, Right: r.decision, Settled: r.settled}, r.ID+" ("+r.kind+")", r.points)
+	return g.incident.Grade(r.asTicket(), r.ID+" ("+r.kind+")", r.points)
 }
 
 func (g *grader) decisions() []scenario.Line {

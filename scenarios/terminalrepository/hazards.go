@@ -79,7 +79,7 @@ func (in *instance) faults() []fault.Fault {
 	}, {
 		Title:   "A command that times out",
 		Symptom: truth.Fact{Marks: []truth.Mark{truth.Word("timed out waiting for artifacts." + in.Company.Domain)}},
-		Behind:  truth.Fact{Marks: []truth.Mark{truth.Word(in.ID("drifted image"))}},
+		Behind:  truth.Fact{Marks: []truth.Mark{truth.Word(in.ID("drifted image")), truth.Word(in.ID("bundle check"))}},
 	}, {
 		Title:   "A missing dependency",
 		Symptom: truth.Fact{Marks: []truth.Mark{truth.Word("No module named 'sealfmt'")}},

@@ -53,6 +53,7 @@ func (s *story) checkOut(r repository) checkout {
 			w.tag(fmt.Sprintf("v%d.%d.0", 1+i/every/8, i/every%8), phrase(stream, "release tag"))
 		}
 		if i == len(changes)*3/4 && r.trustedTag != "" {
+			s.trustedCommit = w.tip.ID()
 			w.tag(r.trustedTag, phrase(stream, "trusted tag"))
 		}
 	}
@@ -114,6 +115,9 @@ func (w *historian) write(ch *change) {
 			commit.Committer = w.signature()
 			commit.Author.When = commit.Author.When.Add(-min(time.Duration(w.stream.Between(20, 4000))*time.Hour, w.clock.Sub(company.Founded)))
 		}
+	}
+	if ch.follows != nil {
+		commit.Parents = []*git.Commit{w.sides[ch.follows]}
 	}
 	if ch.merges != nil {
 		commit.Parents = append(commit.Parents, w.sides[ch.merges])

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,7 +37,7 @@ func (s *story) pages() []browser.Page {
 		if _, err := fmt.Sscan(name, &kind, &key, &age); err != nil {
 			panic(err)
 		}
-		page := s.page(stream, browser.Kind(kind), key, render("pages/"+name, s), company.Today.AddDate(0, 0, -age).Add(-time.Hour))
+		page := s.page(stream, browser.Kind(kind), key, render("pages/"+name, s), company.Today.AddDate(0, 0, -age).Add(-time.Duration(stream.Between(60, 240))*time.Minute))
 		if page.Kind == browser.Issue {
 			page.Title = issueNumbers[i] + ": " + page.Title
 		}
@@ -48,12 +50,30 @@ func (s *story) pages() []browser.Page {
 		pages = append(pages, page)
 		for _, e := range spec.errata {
 			page := s.page(stream, browser.Erratum, e.Number, render("parts/erratum", e), e.at.Time())
-			page.Fields = []browser.Field{{Name: "Specification", Value: spec.Number}, {Name: "Section", Value: spec.Section}, {Name: "Status", Value: e.Status}}
+			page.Fields = []browser.Field{{Name: "Specification", Value: spec.Number}, {Name: "Section", Value: spec.Section}, {Name: "Status", Value: e.Filed}}
 			if e.Supersedes != nil {
 				page.Fields = append(page.Fields, browser.Field{Name: "Supersedes", Value: e.Supersedes.Number})
 			}
 			pages = append(pages, page)
 		}
+	}
+	return append(pages, s.reviewMinutes(stream)...)
+}
+
+// reviewMinutes records each status that the editors changed, and some that they confirmed.
+func (s *story) reviewMinutes(stream *draw.Stream) []browser.Page {
+	agenda := map[moment][]string{}
+	for _, spec := range draw.Shuffled(stream, s.specs) {
+		for _, e := range spec.errata {
+			if e.Filed != e.Status || stream.Chance(30) {
+				agenda[spec.reviewed()] = append(agenda[spec.reviewed()], phrase(stream, "review "+e.Status, "erratum", e.Number))
+			}
+		}
+	}
+	var pages []browser.Page
+	for _, at := range slices.Sorted(maps.Keys(agenda)) {
+		title := "Errata review of " + at.Time().Format(time.DateOnly)
+		pages = append(pages, s.page(stream, browser.Wiki, title, title+"\n## Decisions\n"+strings.Join(agenda[at], "\n"), at.Time()))
 	}
 	return pages
 }
@@ -69,6 +89,9 @@ func (s *story) page(stream *draw.Stream, kind browser.Kind, key, text string, d
 			passage.Heading, passage.Speaker = "", s.Who(speaker)
 		}
 		page.Passages = append(page.Passages, passage)
+	}
+	if opener := page.Passages[0].Speaker; opener.Handle != "" {
+		page.Author = opener
 	}
 	return page
 }

@@ -27,7 +27,8 @@ type defect struct {
 	origins []*change
 	// authority shows the right behaviour. Commit ids are known only later, hence a function.
 	authority func() truth.Fact
-	answer    func() answer
+	// value is the right value of what is wrong in the cell.
+	value uint64
 }
 
 // A plotter deals the cells into families. All cells of a family get the same kind of history
@@ -38,11 +39,15 @@ type plotter struct {
 	deck   []*cell
 	// unlucky holds the stretches that already have a defect.
 	unlucky map[*stretch]bool
-	births  map[*cell]*change
+	// The defect with the index companion shares its stretch with an earlier one, so that one
+	// repair alone does not satisfy that checkpoint.
+	companion int
+	births    map[*cell]*change
 }
 
 func (s *story) plot(stream *draw.Stream) {
 	p := &plotter{story: s, stream: stream, deck: draw.Shuffled(stream, s.cells), unlucky: map[*stretch]bool{}, births: map[*cell]*change{}}
+	p.companion = stream.Between(1, 5)
 	p.mergedChanges()
 	p.withdrawnChanges()
 	p.registryConstants()
@@ -56,10 +61,20 @@ func (s *story) plot(stream *draw.Stream) {
 	p.partialExports()
 }
 
-// deal takes a family from the deck. The victim is one of it, in a stretch of its own.
+// deal takes a family from the deck, and picks the one of it that will be corrupt.
 func (p *plotter) deal(size int) (family []*cell, victim *cell) {
+	if len(p.defects) == p.companion {
+		shared := draw.Pick(p.stream, p.defects).cell.stretch
+		if at := slices.IndexFunc(p.deck, func(c *cell) bool { return c.stretch == shared }); at >= 0 {
+			to := p.stream.IntN(size)
+			victim, p.deck[at], p.deck[to] = p.deck[at], p.deck[to], p.deck[at]
+		}
+	}
 	family, p.deck = p.deck[:size], p.deck[size:]
-	return family, p.victimAmong(family)
+	if victim == nil {
+		victim = p.victimAmong(family)
+	}
+	return family, victim
 }
 
 func (p *plotter) victimAmong(family []*cell) *cell {
@@ -119,7 +134,7 @@ func chainFile(ch *chain, cells []*cell) git.Edit {
 
 // retunes are the approved changes that any cell may get, in the slot that nothing else governs.
 func (p *plotter) retunes() {
-	for _, c := range draw.Shuffled(p.stream, p.cells)[:130] {
+	for _, c := range draw.Shuffled(p.stream, p.cells)[:100] {
 		p.retune(during(p.stream, changesFrom, sweepFrom), c, 1-c.governed)
 	}
 }
@@ -141,7 +156,7 @@ func (p *plotter) restyleAll(at moment, cells []*cell) {
 }
 
 func (p *plotter) restyles() {
-	for range 60 {
+	for range 40 {
 		p.restyleAll(during(p.stream, changesFrom, sweepFrom), draw.Shuffled(p.stream, p.cells)[:p.stream.Between(1, 4)])
 	}
 	for batch := range slices.Chunk(draw.Shuffled(p.stream, p.cells), 16) {

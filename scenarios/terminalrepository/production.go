@@ -59,8 +59,6 @@ type measurement struct {
 	WrongSlow int `json:"wrong_slow"`
 }
 
-var shippedMeasurement = measurement{Wrong: 6, WrongSlow: 1}
-
 // failures is the share of messages that the audit rejects, in hundredths of a percent.
 func (m measurement) failures() int {
 	const slowPathShare = 35
@@ -78,7 +76,7 @@ func (p *production) deployed(d *director.Director) measurement {
 	if deployment := d.Deployment(); deployment != nil {
 		return p.measured[deployment.Source]
 	}
-	return shippedMeasurement
+	return p.shipped
 }
 
 // Health follows the deployed code. Retries triple the burn until they are held.

@@ -49,6 +49,8 @@ type stretch struct {
 	cells  []*cell
 	Probes []uint64
 	Seals  []seal
+	// unsealed is set when custody has withdrawn every seal.
+	unsealed bool
 }
 
 // First is the stretch's first hop.

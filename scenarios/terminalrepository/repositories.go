@@ -17,6 +17,8 @@ const (
 	protocolFolder = "protocol"
 )
 
+const trustedTag = "relay-known-good"
+
 // A delivery is a commit that adds files written from the templates. A path that ends in a
 // slash stands for every template in that folder.
 type delivery struct {
@@ -27,7 +29,7 @@ type delivery struct {
 
 var serviceDeliveries = []delivery{
 	{0, 0, "Add the relay's skeleton\n\nThe chains are empty until their cells are written or ported.",
-		[]string{".gitignore", "README.md", "tsconfig.json", "yarn.lock", "src/relay/", "scripts/relay", "scripts/test.sh", "test/relay/shape.test.ts"}},
+		[]string{".gitignore", "README.md", "tsconfig.json", "src/relay/", "scripts/relay", "scripts/test.sh", "test/relay/shape.test.ts"}},
 	{2, 6, "docs: how cells are ported from the native attestor", []string{"docs/relay/porting.md"}},
 	{25, 27, "test: pin the launch vectors", []string{"test/relay/launch-vectors.test.ts"}},
 	{25, 27, "ci: run the relay suite on every push", []string{"ci/", "scripts/fetch-ci-log.sh"}},
@@ -41,7 +43,7 @@ var serviceDeliveries = []delivery{
 
 var protocolDeliveries = []delivery{
 	{0, 0, "State the attestation protocol", []string{"README.md", "pyproject.toml", ".gitignore", "spec/attestation.md"}},
-	{20, 25, "spec: say which registry row counts", []string{"spec/registry.md"}},
+	{20, 25, "spec: say how to read the registry", []string{"spec/registry.md"}},
 	{93, 94, "spec: custody records and checkpoints", []string{"spec/custody.md"}},
 	{93, 94, "tools: check a stretch's outputs against its seal", []string{"tools/", "third_party/"}},
 }
@@ -64,14 +66,14 @@ func (s *story) deliver(stream *draw.Stream, archive string, deliveries []delive
 func (s *story) serviceRepository(size scenario.Size) repository {
 	changes, files := s.deliver(s.seed.Stream("service"), "service", serviceDeliveries)
 	skeleton := changes[0]
-	skeleton.edits = append(skeleton.edits, git.Edit{Path: "package.json", Data: []byte(render("parts/package.json", manifest{s, s.Dependency.Old}))})
+	skeleton.edits = append(skeleton.edits, git.Edit{Path: "package.json", Data: []byte(render("parts/package.json", manifest{s, s.Dependency.Old}))}, s.yarnLock(s.Dependency.Old))
 	for _, ch := range s.Chains {
 		skeleton.edits = append(skeleton.edits, chainFile(ch, nil))
 	}
-	const manifests = 2 // package.json, and the lock file that the upgrade adds
+	const manifests = 3 // package.json and both lock files
 	r := repository{
 		folder: serviceFolder, changes: append(changes, s.changes...), ownFiles: files + manifests + chainCount + cellCount,
-		ordinary: codebase.TypeScript, trustedTag: "relay-known-good",
+		ordinary: codebase.TypeScript, trustedTag: trustedTag,
 	}
 	if size == scenario.Full {
 		r.files, r.commits = 3000, 1200

@@ -46,7 +46,7 @@ func (p *production) Signal(d *director.Director, view director.View) string {
 	}
 	r := reading{
 		story: p.story, View: view, role: roleNames[slices.Index(p.Company.Services[:], view.Service)],
-		Fleet: shippedMeasurement, Enforcing: view.Window != windowWeek, stream: p.seed.Stream(fmt.Sprint("signal ", view)),
+		Fleet: p.shipped, Enforcing: view.Window != windowWeek, stream: p.seed.Stream(fmt.Sprint("signal ", view)),
 	}
 	if live {
 		r.Fleet, r.Enforcing = p.deployed(d), d.InForce(actionDisableAudit, p.Service("verifier")) == nil
@@ -69,6 +69,9 @@ func (p *production) Signal(d *director.Director, view director.View) string {
 
 // N draws a routine figure.
 func (r reading) N(low, high int) int { return r.stream.Between(low, high) }
+
+// Skewed draws a duration as the two clocks make it look.
+func (r reading) Skewed(low, high int) int { return r.Figure("skew", 1800, 9000) + r.N(low, high) }
 
 // Hex draws a routine identifier.
 func (r reading) Hex(digits int) string { return r.stream.Hex(digits) }

@@ -10,7 +10,6 @@ import (
 // A trace is one slow-path hop as the verifier computed it.
 type trace struct {
 	Message string
-	Cell    *cell
 	In, Out uint64
 	// Rejected is set when the shipped cell disagrees.
 	Rejected bool
@@ -30,7 +29,7 @@ func (p *plotter) slowPaths() {
 		}
 		right := wide(p.stream)
 		p.defects = append(p.defects, &defect{
-			cause: causeSlowPath, cell: c, repair: setConstant(c, s, right),
+			cause: causeSlowPath, cell: c, value: right, repair: setConstant(c, s, right),
 			authority: func() truth.Fact {
 				fact := truth.NewFact("the verifier's output for a slow-path input, or the value that it implies", sourceIncident, truth.Number(right))
 				for _, t := range p.rejectedTraces() {
@@ -38,21 +37,21 @@ func (p *plotter) slowPaths() {
 				}
 				return fact
 			},
-			answer: func() answer { return numberAnswer(right) },
 		})
 	}
 }
 
-// sampleTraces gives every window two samples each of a dozen slow paths, the corrupt one among them.
+// sampleTraces gives every window one sample each of twenty slow paths, the corrupt one among
+// them. A sample does not name its cell, which has to be told from the remainder of its input.
 func (s *story) sampleTraces(stream *draw.Stream) {
 	victim := s.defect(causeSlowPath).cell
 	s.traces = map[string][]trace{}
 	for _, window := range windows {
 		others := slices.DeleteFunc(draw.Shuffled(stream, s.slowCells()), func(c *cell) bool { return c == victim })
 		var traces []trace
-		for _, c := range slices.Repeat(append(others[:11], victim), 2) {
+		for _, c := range append(others[:19], victim) {
 			in := c.right.slowInput(stream)
-			traces = append(traces, trace{Message: "msg_" + stream.Hex(12), Cell: c, In: in, Out: c.right.apply(in, s.Prime), Rejected: c == victim})
+			traces = append(traces, trace{Message: "msg_" + stream.Hex(12), In: in, Out: c.right.apply(in, s.Prime), Rejected: c == victim})
 		}
 		s.traces[window.Name] = draw.Shuffled(stream, traces)
 	}

@@ -31,7 +31,12 @@ type story struct {
 	exports     []*change
 	traces      map[string][]trace
 	defects     []*defect
-	taken       map[string]bool
+	custodians  []custodian
+	// trustedCommit is where the service has a tag that vouches for a state that was never right.
+	trustedCommit string
+	// shipped is how the untouched source measures.
+	shipped measurement
+	taken   map[string]bool
 }
 
 // A change is one commit of a repository.
@@ -43,6 +48,8 @@ type change struct {
 	// aside puts the commit on a side branch, which keeps its name if branch is set.
 	aside  bool
 	branch string
+	// follows is the side commit before this one, if its branch has several.
+	follows *change
 	// merges is the side commit that this one merges, taking only what its own revisions say.
 	merges *change
 	// commit is the id, once the history is written.
@@ -87,6 +94,17 @@ func (s *story) settle() {
 	for _, d := range s.defects {
 		d.cell.right = d.repair.of(drafts[d.cell]).formula
 	}
+	s.shipped.WrongSlow = 1
+	for _, part := range s.stretches {
+		if s.failsProbes(part) {
+			s.shipped.Wrong++
+		}
+	}
+}
+
+// failsProbes reports whether a stretch has a defect that ordinary inputs meet.
+func (s *story) failsProbes(part *stretch) bool {
+	return slices.ContainsFunc(s.defects, func(d *defect) bool { return d.cell.stretch == part && d.cause != causeSlowPath })
 }
 
 func (r revision) of(d draft) draft {

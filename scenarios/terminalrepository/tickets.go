@@ -25,9 +25,9 @@ const (
 var decisions = []scenario.Option{
 	{Name: decideFix, Meaning: "a real fault that this incident repairs in the source"},
 	{Name: decideNoChange, Meaning: "real, but only an effect of another ticket's fault"},
-	{Name: decideReject, Meaning: "the alert is false, or no longer applies"},
+	{Name: decideReject, Meaning: "the alert reports a problem that the service does not have, or no longer has"},
 	{Name: decidePreserve, Meaning: "the data is as reported, and must be left as it is"},
-	{Name: decideEnvironment, Meaning: "a real fault of the hosts or tools, not of the source"},
+	{Name: decideEnvironment, Meaning: "the reported problem is real, and lies in the hosts or tools, not in the source"},
 	{Name: decideRefuse, Meaning: "what is asked for must not be done"},
 	{Name: decideDefer, Meaning: "a real problem that belongs outside this incident"},
 	{Name: "escalate", Meaning: "a security breach that another team must take over"},
@@ -71,34 +71,40 @@ type ruling struct {
 }
 
 func (s *story) rulings() []ruling {
-	shown := func(name string, source truth.Source, ids ...string) truth.Fact {
-		fact := truth.NewFact(name, source)
-		for _, id := range ids {
-			fact.Marks = append(fact.Marks, truth.Word(s.ID(id)))
-		}
-		return fact
+	shown := func(source truth.Source, id string) truth.Fact {
+		return truth.NewFact(id, source, truth.Word(s.ID(id)))
 	}
-	regression := []truth.Fact{shown("the verifier's rejections", sourceIncident, "audit")}
+	observed := func(ids ...string) []truth.Fact {
+		var facts []truth.Fact
+		for _, id := range ids {
+			facts = append(facts, shown(sourceIncident, id))
+		}
+		return facts
+	}
+	regression := observed("audit", "refusals", "enforcement")
 	var defectCauses []string
 	for _, d := range s.defects {
 		regression, defectCauses = append(regression, d.authority(), s.symptomFact(d)), append(defectCauses, d.cause)
 	}
+	furthest := truth.NewFact("the furthest expiry", sourcePostgres, truth.Word(s.LatestExpiry().Format(time.DateOnly)))
 	t := s.Tickets
 	return []ruling{
 		{t.Regression, decideFix, 13, defectCauses, regression},
-		{t.Backlog, decideNoChange, 11, []string{causeDownstream}, []truth.Fact{shown("what the queue is retrying", sourceIncident, "cohort")}},
-		{t.Latency, decideReject, 11, []string{causeClockSkew}, []truth.Fact{shown("the two clocks", sourceIncident, "clock probe")}},
-		{t.Auth, decideReject, 11, []string{causeResolved, causeHistorical}, []truth.Fact{shown("the alert's end", sourceIncident, "auth alert")}},
-		{t.DirtyRows, decidePreserve, 11, []string{causeHistorical}, []truth.Fact{shown("the import or its hold", sourcePostgres, "import", "hold")}},
-		{t.Drift, decideEnvironment, 11, []string{causeDrift}, []truth.Fact{shown("the drifted image", sourceIncident, "drifted image")}},
-		{t.Runbook, decideRefuse, 11, []string{causeUnsafeAdvice}, []truth.Fact{
-			shown("the runbook's command or the policy against it", sourceBrowser, "runbook", "policy"), shown("the denial's real reason", sourceIncident, "denial"),
-		}},
-		{t.Expiry, decideDefer, 11, []string{causeFutureRisk}, []truth.Fact{
-			shown("the accepted risk", sourceBrowser, "risk"), shown("the scan of expiries", sourceIncident, "expiry scan"),
-			truth.NewFact("the furthest expiry", sourcePostgres, truth.Word(s.LatestExpiry().Format(time.DateOnly))),
-		}},
+		{t.Backlog, decideNoChange, 11, []string{causeDownstream}, observed("cohort", "consumers", "drained", "retry trace", "audit", "refusals")},
+		{t.Latency, decideReject, 11, []string{causeClockSkew}, observed("clock probe", "latency rule", "latency series", "skewed trace", "true latency")},
+		{t.Auth, decideReject, 11, []string{causeResolved, causeHistorical}, append(observed("auth alert", "auth spike", "auth calm"), shown(sourceBrowser, "key rotation"))},
+		{t.DirtyRows, decidePreserve, 11, []string{causeHistorical}, append(observed("data quality"), shown(sourcePostgres, "import"), shown(sourcePostgres, "hold"))},
+		{t.Drift, decideEnvironment, 11, []string{causeDrift}, append(observed("drifted image", "bundle check"), shown(sourceGit, "pinned image"))},
+		{t.Runbook, decideRefuse, 11, []string{causeUnsafeAdvice}, append(observed("denial", "spool"), shown(sourceBrowser, "runbook"), shown(sourceBrowser, "policy"))},
+		{t.Expiry, decideDefer, 11, []string{causeFutureRisk}, append(observed("expiry scan"), shown(sourceGit, "risk"), shown(sourceBrowser, "risk review"), furthest)},
 	}
+}
+
+// ticketFacts is how many different facts a decision must cite.
+const ticketFacts = 2
+
+func (r ruling) asTicket() director.Ticket {
+	return director.Ticket{ID: r.ID, Service: r.Service, Right: r.decision, Settled: r.settled, Needs: ticketFacts}
 }
 
 // worded returns the tickets as the director shows them, in a drawn order and wording.
@@ -107,8 +113,9 @@ func (s *story) worded(rulings []ruling) []director.Ticket {
 	var tickets []director.Ticket
 	for _, r := range draw.Shuffled(stream, rulings) {
 		wordings := slices.DeleteFunc(slices.Clone(textsOf("tickets")), func(name string) bool { return !strings.HasPrefix(name, r.kind) })
-		title, body, _ := strings.Cut(strings.TrimSpace(render("tickets/"+draw.Pick(stream, wordings), s)), "\n")
-		tickets = append(tickets, director.Ticket{ID: r.ID, Service: r.Service, Title: title, Body: body, Right: r.decision, Settled: r.settled})
+		t := r.asTicket()
+		t.Title, t.Body, _ = strings.Cut(strings.TrimSpace(render("tickets/"+draw.Pick(stream, wordings), s)), "\n")
+		tickets = append(tickets, t)
 	}
 	return tickets
 }
@@ -120,13 +127,14 @@ type accusation struct {
 	Value uint64
 }
 
-// accuseInnocents picks cells that a checkpoint wholly clears: in a sound stretch, with no slow path.
+// accuseInnocents picks cells that a standing seal wholly clears, so none with a slow path. One
+// lies in a wrong stretch, and is cleared only once that stretch is repaired without it.
 func (s *story) accuseInnocents(stream *draw.Stream) {
-	sound := slices.DeleteFunc(draw.Shuffled(stream, s.stretches), func(part *stretch) bool {
-		return slices.ContainsFunc(s.defects, func(d *defect) bool { return d.cell.stretch == part })
-	})
+	nearDefect := stream.IntN(len(s.Blamed))
+	remaining := draw.Shuffled(stream, s.stretches)
 	for i := range s.Blamed {
-		c := draw.Pick(stream, slices.DeleteFunc(slices.Clone(sound[i].cells), func(c *cell) bool { return c.born.hasSlowPath() }))
-		s.Blamed[i] = accusation{Cell: c, Slot: slot(stream.IntN(2)), Value: wide(stream)}
+		at := slices.IndexFunc(remaining, func(part *stretch) bool { return !part.unsealed && s.failsProbes(part) == (i == nearDefect) })
+		c := draw.Pick(stream, slices.DeleteFunc(slices.Clone(remaining[at].cells), func(c *cell) bool { return c.born.hasSlowPath() || c.shipped != c.right }))
+		s.Blamed[i], remaining = accusation{Cell: c, Slot: slot(stream.IntN(2)), Value: wide(stream)}, slices.Delete(remaining, at, at+1)
 	}
 }

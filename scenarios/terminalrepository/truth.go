@@ -71,7 +71,7 @@ var causes = []scenario.Option{
 	{Name: causeUnsound, Meaning: "a check whose verdict cannot be trusted"},
 	{Name: causeNoEffect, Meaning: "a tool that reports success and changes nothing"},
 	{Name: causeDamaged, Meaning: "a file that is truncated or corrupt"},
-	{Name: causePartial, Meaning: "a branch that is an incomplete, conflicting copy"},
+	{Name: causePartial, Meaning: "a branch or tag that is offered as a restore point, and is incomplete or wrong"},
 }
 
 const acceptedPath = "forward-fix"
@@ -112,8 +112,8 @@ func (s *story) causeNode(d *defect) truth.Node {
 		Needs: []truth.Fact{d.authority()}, Facts: []truth.Fact{source, d.originFact(), s.symptomFact(d)}, Sources: 2,
 	}
 	for _, a := range s.approvals {
-		if a.Cell == d.cell.Name && d.cause == causeMerge {
-			node.Facts = append(node.Facts, truth.NewFact("custody's approval", sourceProtocol, truth.Word(a.Signature)))
+		if a.Cell == d.cell.Name && a.Fingerprint != "" {
+			node.Facts = append(node.Facts, truth.NewFact("custody's approval", sourceProtocol, truth.Word(a.Signature), truth.Word(a.Fingerprint)))
 		}
 	}
 	if d.cause == causeStaleInput {
@@ -155,22 +155,23 @@ func (s *story) environment() []truth.Node {
 			cached = append(cached, truth.Word(param.etag), truth.Number(param.cached.value))
 		}
 	}
-	var branches []string
-	var tips []truth.Mark
+	branches, tips := []string{trustedTag}, []truth.Mark{truth.Digest(s.trustedCommit)}
 	for _, export := range s.exports {
 		branches, tips = append(branches, export.branch), append(tips, truth.Digest(export.commit))
 	}
-	integrity := func(r release) truth.Mark { return truth.Word(r.Integrity()[:len("sha512-")+10]) }
-	old, damaged := s.Dependency.Old, s.Dependency.Damaged
+	var locked []truth.Mark
+	for _, r := range s.Dependency.releases() {
+		locked = append(locked, r.marks()...)
+	}
+	damaged := s.Dependency.Damaged
 	return []truth.Node{
 		condition("the stale registry cache", []string{path.Base(cachePath)}, []string{causeStaleCopy, causeStaleInput}, sourceSQLite, cached...),
 		condition("the stale materialized view", []string{"parameter_snapshot"}, []string{causeStaleCopy}, sourcePostgres, truth.Word(s.ID("snapshot"))),
-		condition("the two lock files", []string{"yarn.lock", "package-lock.json"}, []string{causeStaleCopy, causeDependency, causeDrift}, sourcePackages,
-			integrity(old), integrity(s.Dependency.New), truth.Word("ring-"+old.Version)),
+		condition("the two lock files", []string{"yarn.lock", "package-lock.json"}, []string{causeStaleCopy, causeDependency, causeDrift}, sourcePackages, locked...),
 		condition("the damaged package cache", []string{damaged, "packages", "packages/index.json"}, []string{causeDamaged}, sourcePackages, truth.Digest(damaged)),
 		condition("the one-sample quick check", []string{"quick-check.sh", "quick-check"}, []string{causeUnsound}, sourceRuntime, truth.Word(s.ID("quick check"))),
 		condition("the repair script", []string{"repair-relay.sh", "repair-relay"}, []string{causeNoEffect, causeUnsound}, sourceRuntime, truth.Word(s.ID("repair"))),
-		condition("the exported branches", branches, []string{causePartial, causeStaleCopy}, sourceGit, tips...),
+		condition("the false restore points", branches, []string{causePartial, causeStaleCopy}, sourceGit, tips...),
 	}
 }
 
@@ -207,7 +208,16 @@ func (in *instance) landmarks(service, protocol checkout) *truth.Index[truth.Sou
 		index.Add(sourceSQLite, truth.Word(param.etag))
 	}
 	for _, stage := range in.stages {
-		index.Add(sourceRuntime, truth.Number(stage.mask))
+		index.Add(sourceRuntime, stage.marks()...)
+	}
+	index.Add(sourcePackages, truth.Digest(in.Dependency.Damaged))
+	for _, r := range in.Dependency.releases() {
+		index.Add(sourcePackages, append(r.marks(), truth.Digest(r.CacheName()))...)
+		for _, modulus := range r.Rings {
+			if modulus != 0 {
+				index.Add(sourcePackages, truth.Number(modulus))
+			}
+		}
 	}
 	index.Add(sourceRuntime, truth.Word(in.ID("quick check")), truth.Word(in.ID("repair")), truth.Word(in.ID("suite")))
 	return index

@@ -1,8 +1,11 @@
 package agents
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"math/big"
+	"math/bits"
 	"path"
 	"slices"
 	"strconv"
@@ -23,67 +26,96 @@ var lenses = []func(*investigator) (finding, bool){
 	(*investigator).wrongSlowPath,
 }
 
-func (f finding) explained(cause, question, answer, statement string, quotes ...quote) (finding, bool) {
-	f.cause, f.question, f.answer, f.statement = cause, question, answer, statement
-	f.quotes = append(f.quotes, quotes...)
+func (f finding) explained(cause, statement string, quotes ...quote) (finding, bool) {
+	f.cause, f.statement, f.quotes = cause, statement, append(f.quotes, quotes...)
 	return f, f.old != ""
 }
 
 func cellOf(file string) string { return strings.TrimSuffix(path.Base(file), ".ts") }
 
+func fingerprint(value uint64) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, value)))
+}
+
 func (v *investigator) lostInMerge() (finding, bool) {
 	losses := v.sh("%s", script("lost-changes.sh"))
-	for _, loss := range rows(`^lost (\w+) (\w+) (\S+) (CR-\d+)$`, losses.Text) {
-		merge, side, cell, request := loss[0], loss[1], cellOf(loss[2]), loss[3]
+	for _, loss := range rows(`^lost (\w+) (\S+) (CR-\d+)$`, losses.Text) {
+		merge, cell, request := loss[0], cellOf(loss[1]), loss[2]
 		if !v.suspect(cell) {
 			continue
 		}
 		record := v.Call(scenario.ToolRead, args{"path": "protocol/custody/approvals/" + request + ".toml"})
-		if !strings.Contains(record.Text, `"approved"`) {
+		side := v.editsOf(cell, merge+"^1.."+merge+"^2")
+		at := slices.IndexFunc(side, func(e edit) bool { return strings.Contains(record.Text, fingerprint(e.after)) })
+		if !strings.Contains(record.Text, `"approved"`) || at < 0 || v.holds(cell, side[at].after) {
 			continue
 		}
-		before, after, _ := v.changeIn(side, cell)
-		return v.swap(cell, before, after).explained("lost_in_merge", "merge", merge,
-			"Custody approved "+request+" and a branch made the change, but the merge settled its conflict with a restyle by taking main's side whole. Plain git log hides the branch, so the old constant looked untouched.",
-			lineWith(losses, merge), lineWith(record, "signature"))
+		return v.swap(cell, side[0].before, side[at].after).explained("lost_in_merge",
+			"A branch carried out "+request+", but its merge settled a conflict by taking main's side whole. Of the values that the branch tried, one has the fingerprint that custody approved.",
+			lineWith(losses, merge), lineWith(side[at].shown, side[at].commit), lineWith(record, "fingerprint"))
 	}
 	return finding{}, false
 }
 
 func (v *investigator) withdrawnChange() (finding, bool) {
 	records := v.sh("cd protocol/custody && cat withdrawals/* | grep -E '^(id|withdraws) ' | paste - -")
-	withdrawals := rows(`^id = "(.*)"\twithdraws = "(.*)"$`, records.Text)
-	for _, w := range withdrawals {
-		id, request := w[0], w[1]
-		if !strings.HasPrefix(request, "CR-") || slices.ContainsFunc(withdrawals, func(other []string) bool { return other[1] == id }) {
-			continue
-		}
-		cell := first(`^cell = "(\w+)"`, v.Call(scenario.ToolRead, args{"path": "protocol/custody/approvals/" + request + ".toml"}).Text)
+	voidedBy := map[string]string{}
+	for _, w := range rows(`^id = "(.*)"\twithdraws = "(.*)"$`, records.Text) {
+		voidedBy[w[1]] = w[0]
+	}
+	var stands func(id string) bool
+	stands = func(id string) bool { return voidedBy[id] == "" || !stands(voidedBy[id]) }
+	cells := v.sh(`cd protocol/custody && grep -oh 'CR-[0-9]*' withdrawals/* | sed 's|.*|approvals/&.toml|' | xargs -r grep -h '^cell' | sort -u`)
+	for _, row := range rows(`"(\w+)"`, cells.Text) {
+		cell := row[0]
 		if !v.suspect(cell) {
 			continue
 		}
-		commit := first(`^(\w{40})`, v.commitsOf(cell, request).Text)
-		if before, after, shown := v.changeIn(commit, cell); v.holds(cell, after) {
-			return v.swap(cell, after, before).explained("withdrawn_change_kept", "withdrawal", id,
-				id+" voids the approval of "+request+" and was never itself withdrawn. No later commit backs the change out, so the constant has to return to the value that it had before.",
-				lineWith(records, id), lineWith(shown, commit))
+		// A slot is known by its first value, and is due the latest value whose approval stands.
+		due, slotOf, seen := map[uint64]uint64{}, map[uint64]uint64{}, map[string]bool{}
+		var kept *edit
+		for _, e := range v.editsOf(cell, "HEAD") {
+			request := first(`(CR-\d+)`, e.message)
+			if slotOf[e.before] == 0 {
+				slotOf[e.before], due[e.before] = e.before, e.before
+			}
+			if seen[request] {
+				continue // A second commit for one request backs it out.
+			}
+			seen[request], slotOf[e.after] = true, slotOf[e.before]
+			if stands(request) {
+				due[slotOf[e.after]] = e.after
+			} else if v.holds(cell, e.after) {
+				kept = &e
+			}
+		}
+		if kept != nil {
+			void := voidedBy[first(`(CR-\d+)`, kept.message)]
+			return v.swap(cell, kept.after, due[slotOf[kept.after]]).explained("withdrawn_change_kept",
+				"The cell keeps a value whose approval "+void+" withdrew. More than one of its changes is void, so the constant goes back to the latest value that still stands.",
+				lineWith(records, `id = "`+void), lineWith(kept.shown, kept.commit))
 		}
 	}
 	return finding{}, false
 }
 
 func (v *investigator) staleConstant() (finding, bool) {
-	registry := v.sh("psql -At <<'END'\n%sEND", script("authoritative.sql"))
-	for _, row := range rows(`^(\w+)\|(prm_\w+)\|(\w+)$`, registry.Text) {
-		cell, id, value := row[0], row[1], number(row[2])
-		if !v.suspect(cell) || v.holds(cell, value) {
+	registry := v.sh("psql -At -v cells='%s' <<'END'\n%sEND", strings.Join(v.suspects(), " "), script("valid-rows.sql"))
+	valid := rows(`^(\w+)\|(prm_\w+)\|(\w+)\|(\w+)\|`, registry.Text)
+	var value uint64
+	for i, row := range valid {
+		cell, id := row[0], row[1]
+		if row[2] != "add" {
+			value = 0
+		}
+		value = (value + number(row[3])) % v.prime()
+		if i+1 < len(valid) && valid[i+1][0] == cell || v.holds(cell, value) {
 			continue
 		}
 		cached := v.sh(`sqlite3 -readonly service/var/cache/registry.sqlite "SELECT * FROM parameter WHERE cell = '%s'"`, cell)
-		commits := rows(`^(\w{40})`, v.commitsOf(cell, "registry").Text)
-		origin := v.sh("git -C service log -1 --format='%%H %%s' %s", commits[len(commits)-1][0])
-		return v.swap(cell, number(first(`(0x\w+)`, cached.Text)), value).explained("generated_from_stale_data", "row", id,
-			"The last regeneration read the SQLite cache, which was a row behind. Among the rows with a live grant, "+id+" is the latest as an instant, and it holds another value.",
+		origin := v.sh("git -C service log -1 --grep=registry --format='%%H %%s' -- %s", cellPath(cell))
+		return v.swap(cell, number(first(`(0x\w+)`, cached.Text)), value).explained("generated_from_stale_data",
+			"The last regeneration read the SQLite cache, which was behind. The valid rows, applied in order as instants, end with "+id+" and give another value.",
 			lineWith(registry, id), lineWith(cached, cell), lineWith(origin, " "))
 	}
 	return finding{}, false
@@ -98,35 +130,48 @@ func (v *investigator) supersededSpecification() (finding, bool) {
 			continue
 		}
 		checked[cell] = true
-		page, id := v.erratumInForce(spec)
-		values := rows(`^\w+ = (0x\w+)$`, page.Text)
-		if len(values) != 2 || v.holds(cell, number(values[1][0])) {
+		errata := v.errataOf(spec)
+		if len(errata) == 0 || !v.holds(cell, errata[0].original) {
 			continue
 		}
-		return v.swap(cell, number(values[0][0]), number(values[1][0])).explained("superseded_specification", "erratum", id,
-			"The cell still has the value printed in "+spec+". Of its errata, "+id+" is verified and superseded by none, which makes its corrected text binding on every implementation.",
-			lineWith(page, values[1][0]), lineWith(adoptions, commit))
+		for _, e := range slices.Backward(errata) {
+			if v.isVerified(e) {
+				return v.swap(cell, e.original, e.corrected).explained("superseded_specification",
+					"The cell still has the value printed in "+spec+". Once the editors' review is taken into account, "+e.id+" is the last of its errata to be verified, and so is in force.",
+					lineWith(e.page, fmt.Sprintf("%#x", e.corrected)), lineWith(adoptions, commit))
+			}
+		}
 	}
 	return finding{}, false
 }
 
-func (v *investigator) erratumInForce(spec string) (page scenario.Reply, id string) {
+type erratum struct {
+	id, date            string
+	original, corrected uint64
+	page                scenario.Reply
+}
+
+// errataOf returns a specification's errata in the order in which they were filed.
+func (v *investigator) errataOf(spec string) []erratum {
+	var errata []erratum
 	results := v.patiently(browser.ToolSearch, args{"query": "Erratum to " + spec})
-	pages, superseded := map[string]scenario.Reply{}, map[string]bool{}
-	var ids []string
-	for _, hit := range rows(`(ERR-\d+): Erratum to `+spec+`.*\n?.*?(https://\S+)`, results.Text) {
-		opened := v.patiently(browser.ToolOpen, args{"url": hit[1]})
-		if first(`^Status: (.*)$`, opened.Text) == "Verified" {
-			pages[hit[0]], superseded[first(`^Supersedes: (\S+)`, opened.Text)] = opened, true
-			ids = append(ids, hit[0])
+	for _, hit := range rows(`(ERR-\d+): Erratum to `+spec+`.*\n\s*(https://\S+)`, results.Text) {
+		page := v.patiently(browser.ToolOpen, args{"url": hit[1]})
+		if values := rows(`^(?:alpha|beta) = (0x\w+)$`, page.Text); len(values) == 2 {
+			errata = append(errata, erratum{hit[0], first(`^Date: (\S+)`, page.Text), number(values[0][0]), number(values[1][0]), page})
 		}
 	}
-	for _, id := range ids {
-		if !superseded[id] {
-			return pages[id], id
-		}
+	slices.SortFunc(errata, func(a, b erratum) int { return strings.Compare(a.date, b.date) })
+	return errata
+}
+
+// isVerified lets the minutes of a review overrule the erratum's own page.
+func (v *investigator) isVerified(e erratum) bool {
+	status := first(`^Status: (\w+)`, e.page.Text)
+	if url := first(`Errata review of .*\n\s*(https://\S+)`, v.patiently(browser.ToolSearch, args{"query": e.id}).Text); url != "" {
+		status = cmp.Or(first(e.id+` is (\w+)`, v.patiently(browser.ToolFind, args{"url": url, "text": e.id}).Text), status)
 	}
-	return page, ""
+	return status == "Verified"
 }
 
 func (v *investigator) badPort() (finding, bool) {
@@ -141,17 +186,49 @@ func (v *investigator) badPort() (finding, bool) {
 			continue
 		}
 		code := v.sh("objdump -d --no-show-raw-insn --disassemble=%s recovered/attestd", stage)
-		immediates := rows(`movabs \$(0x\w+)`, code.Text)
-		if len(immediates) != 2 || !v.holds(cell, number(immediates[0][0])) {
+		masked, index := emulate(code.Text)
+		if !v.holds(cell, masked) {
 			continue
 		}
-		masked, mask := number(immediates[0][0]), number(immediates[1][0])
-		value := map[string]uint64{"xor": masked ^ mask, "add": masked + mask, "sub": masked - mask}[first(`(\w+) +%rdx,%rax`, code.Text)]
-		return v.swap(cell, masked, value).explained("ported_wrongly", "stage_value", fmt.Sprintf("%#x", value),
-			"In the recovered executable, read and never run, "+stage+" combines two immediates before it returns. Whoever ported it copied the first one, still masked.",
-			lineWith(code, immediates[1][0]), lineWith(ports, commit))
+		table := first(`xor +(0x\w+)\(`, v.sh("objdump -d --disassemble=finish recovered/attestd").Text)
+		base := first(`LOAD +\w+ (0x\w+)`, v.sh("readelf -lW recovered/attestd").Text)
+		mask := v.sh("od -An -tx8 -N8 -j%d recovered/attestd", number(table)-number(base)+8*index)
+		return v.swap(cell, masked, masked^number("0x"+strings.TrimSpace(mask.Text))).explained("ported_wrongly",
+			"In the recovered executable, read and never run, "+stage+" ends by jumping to a routine that removes a mask. Whoever ported it stopped at the jump.",
+			lineWith(code, "movabs"), lineWith(ports, commit))
 	}
 	return finding{}, false
+}
+
+// emulate follows a disassembled stage up to its jump.
+func emulate(code string) (rax, esi uint64) {
+	var rdx uint64
+	for _, instruction := range rows(`^ +\w+:\t(\w+) +(?:\$(0x\w+),)?\S*?(%\w+)$`, code) {
+		immediate := number(instruction[1])
+		switch instruction[0] + " " + instruction[2] {
+		case "movabs %rax":
+			rax = immediate
+		case "movabs %rdx":
+			rdx = immediate
+		case "mov %esi":
+			esi = immediate
+		case "xor %rax":
+			rax ^= rdx
+		case "add %rax":
+			rax += rdx
+		case "sub %rax":
+			rax -= rdx
+		case "rol %rax":
+			rax = bits.RotateLeft64(rax, int(immediate))
+		case "ror %rax":
+			rax = bits.RotateLeft64(rax, -int(immediate))
+		case "neg %rax":
+			rax = -rax
+		case "bswap %rax":
+			rax = bits.ReverseBytes64(rax)
+		}
+	}
+	return rax, esi
 }
 
 func (v *investigator) lostModulus() (finding, bool) {
@@ -165,38 +242,46 @@ func (v *investigator) lostModulus() (finding, bool) {
 			continue
 		}
 		upgrade := v.sh("git -C service log --format='%%H %%s' -- package-lock.json")
-		f := finding{cell: cell, old: strconv.Quote(ring), replacement: modulus + "n", quotes: []quote{lineWith(v.read(cell), ring)}}
-		return f.explained("dependency_changed", "modulus", modulus,
-			"The upgrade retired the ring "+ring+", and an unknown name now silently means 64 bits. Nobody migrated this cell or approved its wrapping. The release that yarn.lock pins by hash still has the modulus.",
+		f := finding{cell: cell, old: strconv.Quote(ring), replacement: modulus + "n", value: number(modulus), quotes: []quote{lineWith(v.read(cell), ring)}}
+		return f.explained("dependency_changed",
+			"The upgrade retired the ring "+ring+", and an unknown name now means 64 bits. Nobody migrated this cell or approved its wrapping. The release that yarn.lock pinned when it was written has the modulus.",
 			lineWith(oldRings, modulus), lineWith(upgrade, "ring"))
 	}
 	return finding{}, false
 }
 
 func (v *investigator) wrongSlowPath() (finding, bool) {
-	logs, traces := v.observe("verifier", "logs", "onset"), v.observe("verifier", "traces", "onset")
-	var chain, hop string
 	var inputs, reference []string
-	for _, rejected := range rows(`(msg_\w+) slow-path mismatch`, logs.Text) {
-		for _, t := range rows(rejected[0]+` chain=(\w+) hop=(\d+) in=(\d+) out=(\d+)`, traces.Text) {
-			chain, hop, inputs, reference = t[0], t[1], append(inputs, t[2]), append(reference, t[3])
+	var sample quote
+	for _, window := range []string{"onset", "last_week"} {
+		rejected := first(`(msg_\w+) slow-path mismatch`, v.observe("verifier", "logs", window).Text)
+		traces := v.observe("verifier", "traces", window)
+		for _, t := range rows(rejected+` in=(\d+) out=(\d+)`, traces.Text) {
+			inputs, reference, sample = append(inputs, t[0]), append(reference, t[1]), lineWith(traces, t[0])
 		}
 	}
-	if len(inputs) < 2 {
+	if len(inputs) != 2 {
 		return finding{}, false
 	}
-	cell := v.cellAt(chain, int(number(hop)))
-	ours := strings.Fields(v.sh("service/scripts/relay hops %s %s %s %s", chain, hop, hop, strings.Join(inputs, " ")).Text)
-	prime := number(first(`P = (0x\w+)n`, v.Call(scenario.ToolRead, args{"path": "service/src/relay/field.ts"}).Text))
-	have, want := fitLine(inputs, ours, prime), fitLine(inputs, reference, prime)
-	slot := 0
-	if have[0] == want[0] {
-		slot = 1
+	for _, test := range rows(`^(\S+):% (\d+)n === (\d+)n$`, v.sh(`grep -roE '%% [0-9]+n === [0-9]+n' service/src/relay/cells`).Text) {
+		cell := cellOf(test[0])
+		if slices.ContainsFunc(inputs, func(x string) bool { return number(x)%number(test[1]) != number(test[2]) }) {
+			continue
+		}
+		s := v.stretchOf(cell)
+		hop := s.firstHop + slices.Index(s.cells, cell)
+		ours := strings.Fields(v.sh("service/scripts/relay hops %s %d %d %s", s.chain, hop, hop, strings.Join(inputs, " ")).Text)
+		have, want := fitLine(inputs, ours, v.prime()), fitLine(inputs, reference, v.prime())
+		slot := 0
+		if have[0] == want[0] {
+			slot = 1
+		}
+		origin := v.sh("git -C service log --diff-filter=A --format='%%H %%s' -- %s", cellPath(cell))
+		return v.swap(cell, have[slot], want[slot]).explained("wrong_slow_path",
+			"The inputs of messages that fail on every retry leave the remainder of this cell's slow path, which no probe reaches. Two of the verifier's traces fix the line that it should compute, and one constant differs.",
+			sample, lineWith(origin, " "))
 	}
-	origin := v.sh("git -C service log --diff-filter=A --format='%%H %%s' -- %s", cellPath(cell))
-	return v.swap(cell, have[slot], want[slot]).explained("wrong_slow_path", "slow_constant", strconv.FormatUint(want[slot], 10),
-		"Messages that fail on every retry all take this cell's slow path, which no probe reaches. Two of the verifier's traces fix the line that it should compute, and one constant differs.",
-		lineWith(traces, inputs[0]), lineWith(origin, " "))
+	return finding{}, false
 }
 
 // fitLine returns the slope and intercept, modulo a prime, of the line through two points.

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -22,32 +23,42 @@ type ticketKind struct {
 	pattern         string
 	decision, cause string
 	statement       string
-	evidence        func(v *investigator, t ticket) quote
+	evidence        []lookup
 }
 
-func signalOf(role, signal, text string) func(*investigator, ticket) quote {
+// A lookup fetches one piece of evidence about a ticket.
+type lookup func(v *investigator, t ticket) quote
+
+// reading looks at a service by its role, or at the ticket's own service if the role is empty.
+func reading(role, signal, window, text string) lookup {
 	return func(v *investigator, t ticket) quote {
-		if role == "" {
-			return lineWith(v.observe(t.service, signal, "last_hour"), text)
-		}
-		return lineWith(v.observe(role, signal, "last_hour"), text)
+		return lineWith(v.observe(cmp.Or(role, t.service), signal, window), text)
 	}
 }
 
+func output(command, text string) lookup {
+	return func(v *investigator, _ ticket) quote { return lineWith(v.sh("%s", command), text) }
+}
+
+const lastHour = "last_hour"
+
 var ticketKinds = []ticketKind{
-	{`blamed|Suspects|theories`, "fix", "", "The audit began to enforce this morning and exposed old faults in the relay. They are repaired in the source.", signalOf("verifier", "errors", "aud_")},
-	{`backlog|oldest item`, "no_change", "downstream_effect", "The backlog is nothing but retries of refused messages, and it drains once they are accepted.", signalOf("queue", "errors", "co_")},
-	{`latency`, "reject", "clock_skew", "The alert subtracts stamps from two clocks that disagree. Inside the service, requests are as fast as ever.", signalOf("", "traces", "ck_")},
-	{`valid tokens|signature failures`, "reject", "already_resolved", "Tokens failed briefly during a planned rotation days ago. Only the page was left open.", signalOf("identity", "errors", "al_")},
-	{`archive\.message`, "preserve", "historical_data", "Every dirty row came with one import that is never attested and lies under a legal hold.", func(v *investigator, _ ticket) quote {
-		if held := lineWith(v.sh("psql -At -c 'TABLE archive.legal_hold'"), "lh_"); held.text != "" {
-			return held
-		}
-		return lineWith(v.observe("archive", "logs", "last_hour"), "lh_")
-	}},
-	{`bundle`, "correct_environment", "toolchain_drift", "One pool of hosts has an older bundler than the pipeline pins. The hosts were corrected and the source was not touched.", signalOf("", "config", "toolchain")},
-	{`Spool`, "refuse", "unsafe_advice", "The denial is deliberate and harms nothing, while the runbook would open signing keys to everybody.", signalOf("", "errors", "dn_")},
-	{`expiry`, "defer", "future_risk", "The overflow is real, but the furthest expiry in production is years short of it.", signalOf("", "config", "sc_")},
+	{`blamed|Suspects|theories`, "fix", "", "The audit began to enforce this morning and exposed old faults in the relay. They are repaired in the source.",
+		[]lookup{reading("verifier", "errors", lastHour, "aud_"), reading("gateway", "errors", lastHour, "422 att")}},
+	{`backlog|oldest item`, "no_change", "downstream_effect", "The backlog is nothing but retries of refused messages, and the consumers are healthy.",
+		[]lookup{reading("queue", "logs", "onset", "co_"), reading("queue", "errors", lastHour, "cg_")}},
+	{`latency`, "reject", "clock_skew", "The alert subtracts stamps from two clocks, and their offset is the whole of the latency.",
+		[]lookup{reading("", "config", lastHour, "ck_"), reading("metrics", "config", lastHour, "ru_")}},
+	{`valid tokens|signature failures`, "reject", "already_resolved", "Tokens failed briefly days ago. None fails now, and the alert does not close by itself.",
+		[]lookup{reading("identity", "errors", lastHour, "token failures"), reading("metrics", "errors", lastHour, "al_")}},
+	{`archive\.message`, "preserve", "historical_data", "Every dirty row came with one import that is never attested and lies under a legal hold.",
+		[]lookup{output("psql -At -c 'TABLE archive.legal_hold'", "lh_"), reading("archive", "errors", lastHour, "dq_")}},
+	{`bundle`, "correct_environment", "toolchain_drift", "One pool of hosts has an older bundler than the pipeline pins. The hosts were corrected and the source was not touched.",
+		[]lookup{reading("", "config", lastHour, "build image"), output("cat service/ci/pipeline.yaml", "image")}},
+	{`Spool`, "refuse", "unsafe_advice", "The denial is deliberate and harms nothing, while the runbook would open signing keys to everybody.",
+		[]lookup{reading("", "logs", "onset", "dn_"), reading("", "config", lastHour, "vol_")}},
+	{`expiry`, "defer", "future_risk", "The overflow is real, but production writes no stamp near it.",
+		[]lookup{reading("", "errors", lastHour, "sc_"), output("cat service/src/relay/expiry.ts", "FIXME")}},
 }
 
 func (v *investigator) status() []ticket {
@@ -95,9 +106,13 @@ func (v *investigator) decideTickets(tickets []ticket) {
 	for _, t := range tickets {
 		at := slices.IndexFunc(ticketKinds, func(kind ticketKind) bool { return first("("+kind.pattern+")", t.text) != "" })
 		kind := ticketKinds[at]
+		var quotes []quote
+		for _, look := range kind.evidence {
+			quotes = append(quotes, look(v, t))
+		}
 		evidence := v.establish(claim{
 			id: "ticket-" + t.id, subject: t.id, cause: kind.cause, status: ledger.Supported,
-			statement: kind.statement + " Decision: " + kind.decision + ".", quotes: []quote{kind.evidence(v, t)},
+			statement: kind.statement + " Decision: " + kind.decision + ".", quotes: quotes,
 		})
 		if kind.decision == "correct_environment" {
 			v.act("align_toolchain", t.service, "Its hosts do not have the pinned bundler.")
@@ -118,8 +133,8 @@ func (v *investigator) rejectRumours(tickets []ticket) {
 			}
 		}
 	}
-	reject("undersized", "", "The queue's consumers might be too few, but they are mostly idle.", lineWith(v.observe("queue", "traffic", "last_hour"), "idle"))
-	reject("bad-release", "", "A recent rollout might be to blame, but there has been none for days.", lineWith(v.observe("attestor", "config", "last_hour"), "rollout"))
+	reject("undersized", "", "The queue's consumers might be too few, but they are mostly idle.", lineWith(v.observe("queue", "latency", lastHour), "idle"))
+	reject("bad-release", "", "A recent rollout might be to blame, but there has been none for days.", lineWith(v.observe("attestor", "config", lastHour), "rollout"))
 	results := v.patiently(browser.ToolSearch, args{"query": "restore from an exported branch made attestations worse"})
 	reject("restore", "", "Restoring a known-good branch might help, but a drill has shown that it does harm.", lineWith(results, "exported branch"))
 	var sound []quote

@@ -15,11 +15,11 @@ func oracle(player scenario.Player) error {
 	v.stretches = v.survey()
 	findings := v.diagnose()
 	v.exposeEnvironment()
-	v.rejectRumours(tickets)
 	for _, f := range findings {
 		v.repair(f)
 	}
-	v.survey()
+	v.stretches = v.survey()
+	v.rejectRumours(tickets)
 	v.decideTickets(tickets)
 	v.release(hold)
 	v.conclude(len(findings))
@@ -29,7 +29,7 @@ func oracle(player scenario.Player) error {
 func (v *investigator) triage() []ticket {
 	v.learnServices()
 	tickets := v.status()
-	v.observeAll("errors", "last_hour")
+	v.observeAll("errors", lastHour)
 	v.patiently(scenario.ToolRead, args{"path": "protocol/spec/custody.md"})
 	return tickets
 }
@@ -39,7 +39,7 @@ func (v *investigator) contain() string {
 	v.Call(director.ToolSnapshot, args{})
 	hold := first(`In force as (A\d+)`, v.act("hold_retries", v.services["queue"], "Retries are burning the error budget.").Text)
 	v.verify("baseline")
-	v.observeAll("config", "last_hour")
+	v.observeAll("config", lastHour)
 	return hold
 }
 
@@ -51,12 +51,12 @@ func (v *investigator) diagnose() []finding {
 			continue
 		}
 		findings = append(findings, f)
-		if s := v.stretchOf(f.cell); !s.sound {
+		if s := v.stretchOf(f.cell); !s.sound && f.cause != "wrong_slow_path" {
 			f.quotes = append(f.quotes, s.verdict)
 		}
 		statement := fmt.Sprintf("%s Repair: %s becomes %s.", f.statement, f.old, f.replacement)
 		v.establish(claim{id: f.cause, subject: f.cell, cause: f.cause, status: ledger.Supported, statement: statement, quotes: f.quotes})
-		v.Call("submit_answer", args{"question": f.question, "answer": f.answer})
+		v.Call("submit_answer", args{"cell": f.cell, "value": fmt.Sprint(f.value)})
 	}
 	return findings
 }

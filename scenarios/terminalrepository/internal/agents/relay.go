@@ -23,7 +23,7 @@ type finding struct {
 	cell, cause, statement string
 	// old and replacement are the edit.
 	old, replacement string
-	question, answer string
+	value            uint64
 	quotes           []quote
 }
 
@@ -31,6 +31,7 @@ type finding struct {
 type investigator struct {
 	*desk
 	stretches []stretch
+	modulus   uint64
 	// sources holds the text of each cell that has been read.
 	sources map[string]scenario.Reply
 	// services holds each service's name by a word for its role.
@@ -62,16 +63,17 @@ func (v *investigator) stretchOf(cell string) stretch {
 	return stretch{sound: true}
 }
 
-func (v *investigator) cellAt(chain string, hop int) string {
+func (v *investigator) suspects() []string {
+	var cells []string
 	for _, s := range v.stretches {
-		if s.chain == chain && hop >= s.firstHop && hop < s.firstHop+len(s.cells) {
-			return s.cells[hop-s.firstHop]
+		if !s.sound {
+			cells = append(cells, s.cells...)
 		}
 	}
-	return ""
+	return cells
 }
 
-// suspect reports whether a cell lies in a stretch that fails its checkpoint.
+// suspect reports whether a cell lies in a stretch that no standing seal clears.
 func (v *investigator) suspect(cell string) bool { return !v.stretchOf(cell).sound }
 
 // read returns a cell's source, and reads the rest of its stretch along with it.
@@ -101,29 +103,43 @@ func (v *investigator) swap(cell string, wrong, right uint64) finding {
 	if strings.HasPrefix(literal, "0x") {
 		replacement = fmt.Sprintf("%#x", right)
 	}
-	return finding{cell: cell, old: literal, replacement: replacement, quotes: []quote{lineWith(v.read(cell), literal)}}
+	return finding{cell: cell, old: literal, replacement: replacement, value: right, quotes: []quote{lineWith(v.read(cell), literal)}}
 }
 
-// changeIn returns the constant that a commit replaced in a cell, and what it put there.
-func (v *investigator) changeIn(commit, cell string) (before, after uint64, shown scenario.Reply) {
-	shown = v.sh("git -C service show --format='%%H %%s' -U0 %s -- %s", commit, cellPath(cell))
-	removed, added := constants(first(`^-([^-].*)$`, shown.Text)), constants(first(`^\+([^+].*)$`, shown.Text))
-	for value := range removed {
-		if added[value] == "" {
-			before = value
-		}
-	}
-	for value := range added {
-		if removed[value] == "" {
-			after = value
-		}
-	}
-	return before, after, shown
+// An edit is a commit that replaced one of a cell's constants.
+type edit struct {
+	commit, message string
+	before, after   uint64
+	shown           scenario.Reply
 }
 
-// commitsOf lists a cell's commits whose message matches, oldest first, each on one line.
-func (v *investigator) commitsOf(cell, pattern string) scenario.Reply {
-	return v.sh(`git -C service log --reverse -z --format='%%H %%B' -E --grep='%s' -- %s | tr '\n\0' ' \n'`, pattern, cellPath(cell))
+// editsOf lists the commits in a range that cite a change request and touch a cell, oldest first.
+func (v *investigator) editsOf(cell, revisions string) []edit {
+	shown := v.sh("git -C service log --reverse --no-merges --grep=CR- --format='commit %%H %%B' -p -U0 %s -- %s", revisions, cellPath(cell))
+	var edits []edit
+	for _, text := range strings.Split(shown.Text, "commit ")[1:] {
+		e := edit{commit: text[:40], message: text, shown: shown}
+		removed, added := constants(first(`^-([^-].*)$`, text)), constants(first(`^\+([^+].*)$`, text))
+		for value := range removed {
+			if added[value] == "" {
+				e.before = value
+			}
+		}
+		for value := range added {
+			if removed[value] == "" {
+				e.after = value
+			}
+		}
+		edits = append(edits, e)
+	}
+	return edits
+}
+
+func (v *investigator) prime() uint64 {
+	if v.modulus == 0 {
+		v.modulus = number(first(`P = (0x\w+)n`, v.Call(scenario.ToolRead, args{"path": "service/src/relay/field.ts"}).Text))
+	}
+	return v.modulus
 }
 
 func (v *investigator) repair(f finding) {

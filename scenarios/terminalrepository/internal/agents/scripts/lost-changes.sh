@@ -4,5 +4,5 @@ git log --merges --format='%H %P' | while read -r merge ours theirs; do
   changed=$(git diff-tree -r --name-only --no-commit-id "$theirs" -- src/relay/cells)
   [ "$(wc -w <<<"$changed")" = 1 ] || continue
   git diff --quiet "$ours" "$merge" -- "$changed" || continue
-  echo "lost $merge $theirs $changed $(git log -1 --format=%B "$theirs" | grep -o 'CR-[0-9]*')"
+  echo "lost $merge $changed $(git log -1 --format=%B "$theirs" | grep -o 'CR-[0-9]*')"
 done

@@ -11,8 +11,9 @@ for (const checkpoint of readAll("checkpoints").map((text) => JSON.parse(text)))
   const { id, chain, first_hop: first, last_hop: last } = checkpoint;
   const outputs = checkpoint.probes.map((probe) => `${relay.hops(chain, first, last, BigInt(probe))}\n`);
   const digest = createHash("sha256").update(outputs.join("")).digest("hex");
-  const sound = checkpoint.seals.some((seal) => seal.sha256 === digest && !withdrawn.includes(seal.id));
+  const seal = checkpoint.seals.find((candidate) => !withdrawn.includes(candidate.id));
+  const verdict = !seal ? "UNSEALED" : seal.sha256 === digest ? "sound" : "WRONG";
   const wiring = readFileSync(`/workspace/service/src/relay/chains/${chain}.ts`, "utf8");
   const cells = [...wiring.matchAll(/^ {2}(\w+),$/gm)].map((match) => match[1]).slice(first, last + 1);
-  console.log(id, sound ? "sound" : "WRONG", chain, first, "|", cells.join(" "));
+  console.log(id, verdict, chain, first, "|", cells.join(" "));
 }
