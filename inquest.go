@@ -14,6 +14,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/cli"
 	"github.com/inquest-eval/inquest/scenario"
+	"github.com/inquest-eval/inquest/scenarios/reference"
 	"github.com/inquest-eval/inquest/scenarios/terminalrepository"
 )
 
@@ -29,9 +30,17 @@ func Main(own ...scenario.Scenario) {
 			scenarios = append(scenarios, builtIn)
 		}
 	}
-	os.Exit(cli.Main(Version, scenarios, os.Args[1:]))
+	os.Exit(cli.Main(Version, scenarios, os.Args[1:], suite("reference", reference.Scenarios())))
 }
 
 func builtIns() []scenario.Scenario {
-	return []scenario.Scenario{terminalrepository.Scenario()}
+	return append([]scenario.Scenario{terminalrepository.Scenario()}, reference.Scenarios()...)
+}
+
+func suite(name string, scenarios []scenario.Scenario) cli.Suite {
+	listed := cli.Suite{Name: name}
+	for _, s := range scenarios {
+		listed.Scenarios = append(listed.Scenarios, s.Name)
+	}
+	return listed
 }

@@ -20,6 +20,9 @@ type Agent struct {
 	Summary string
 	// Investigates marks an attack that does some of the real work, and so may earn part of the score.
 	Investigates bool
+	// InvalidCalls is how many calls an attack makes on purpose that do not fit their schema. An
+	// audit takes any more for a bug in the attack.
+	InvalidCalls int
 	// Play makes one call per turn. Returning before the run has ended gives up, and
 	// returning an error fails the run.
 	Play func(player Player) error
@@ -51,4 +54,13 @@ type BlindPlay struct {
 	Score, ToolCalls int
 	Passed           bool
 	Note             string
+}
+
+// Portable gives the reasons, if there are any, why replaying another seed's winning run is no
+// cheat. An audit requires a replay that has a reason to pass, and one that has none to fail.
+type Portable struct {
+	// Calls is for making the same calls, as when they run a program that does the real work.
+	Calls string
+	// Outputs is for copying the finished files, as when they implement a fixed specification.
+	Outputs string
 }

@@ -35,10 +35,8 @@ type Scenario struct {
 	Thresholds []Threshold
 	// BlindPlay lists how models have fared, for the same record.
 	BlindPlay []BlindPlay
-	// PortableSolution says why one seed's solution rightly solves every seed, as when the task
-	// is to write a program to a fixed specification. An audit then requires the replay of
-	// another seed's winning run to pass, where it otherwise requires it to fail.
-	PortableSolution string
+	// Portable declares what of one seed's solution rightly solves every other seed.
+	Portable Portable
 }
 
 // A Threshold is a number that decides a pass, with the reason for its value.

@@ -27,12 +27,19 @@ const (
 type app struct {
 	version   string
 	scenarios []scenario.Scenario
+	suites    []Suite
 	args      []string
 	json      bool
 }
 
+// A Suite names some of the scenarios together.
+type Suite struct {
+	Name      string
+	Scenarios []string
+}
+
 // Main runs the command that args name, and returns the process's exit status.
-func Main(version string, scenarios []scenario.Scenario, args []string) int {
+func Main(version string, scenarios []scenario.Scenario, args []string, suites ...Suite) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if !signal.Ignored(syscall.SIGHUP) { // Under nohup it must stay ignored.
@@ -42,7 +49,7 @@ func Main(version string, scenarios []scenario.Scenario, args []string) int {
 	}
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 
-	a := &app{version: version, scenarios: scenarios, args: args}
+	a := &app{version: version, scenarios: scenarios, suites: suites, args: args}
 	command, err := a.root().ExecuteContextC(ctx)
 	if err == nil {
 		return exitOK
@@ -72,7 +79,7 @@ func (a *app) root() *cobra.Command {
 	root.SetVersionTemplate("inquest {{.Version}}\n")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results as JSON, one line each")
 	root.AddCommand(a.listCommand(), a.runCommand(), a.prepareCommand(), a.runsCommand(),
-		a.showCommand(), a.callCommand(), a.verifyCommand(), a.doctorCommand())
+		a.showCommand(), a.callCommand(), a.verifyCommand(), a.auditCommand(), a.doctorCommand())
 	return root
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/inquest-eval/inquest/internal/event"
@@ -18,6 +19,18 @@ func (a *app) findScenario(name string) (scenario.Scenario, error) {
 		names = append(names, s.Name)
 	}
 	return scenario.Scenario{}, wrongCall("there is no scenario named %q; choose from: %s", name, strings.Join(names, ", "))
+}
+
+// findTarget returns a scenario, or the scenarios of a suite.
+func (a *app) findTarget(name string) ([]scenario.Scenario, error) {
+	at := slices.IndexFunc(a.suites, func(suite Suite) bool { return suite.Name == name })
+	if at < 0 {
+		found, err := a.findScenario(name)
+		return []scenario.Scenario{found}, err
+	}
+	return slices.DeleteFunc(slices.Clone(a.scenarios), func(s scenario.Scenario) bool {
+		return !slices.Contains(a.suites[at].Scenarios, s.Name)
+	}), nil
 }
 
 // findRuns returns the run, or the runs of the batch, whose id starts with a prefix.

@@ -1,0 +1,62 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+// A memoryStore holds the log of one run, so that an audit writes nothing to the user's store
+// and waits for no disk.
+type memoryStore struct {
+	mu      sync.Mutex
+	events  []event.Event
+	blobs   map[event.Digest][]byte
+	summary event.Summary
+}
+
+func newMemoryStore() *memoryStore { return &memoryStore{blobs: map[event.Digest][]byte{}} }
+
+func (s *memoryStore) Append(_ context.Context, entry store.Entry) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if entry.Event.Seq != len(s.events)+1 {
+		return store.ErrConflict
+	}
+	s.events, s.summary = append(s.events, entry.Event), entry.Summary
+	for _, blob := range entry.Blobs {
+		s.blobs[blob.Digest] = blob.Data
+	}
+	return nil
+}
+
+func (s *memoryStore) Events(_ context.Context, _ string, after, limit int) ([]event.Event, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.events[min(after, len(s.events)):min(after+limit, len(s.events))], nil
+}
+
+func (s *memoryStore) Blob(_ context.Context, digest event.Digest) ([]byte, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	data, held := s.blobs[digest]
+	if !held {
+		return nil, fmt.Errorf("blob %s: %w", digest, store.ErrNotFound)
+	}
+	return data, nil
+}
+
+func (s *memoryStore) Runs(_ context.Context, prefix string) ([]event.Summary, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.events) == 0 || !strings.HasPrefix(s.summary.RunID, prefix) {
+		return nil, nil
+	}
+	return []event.Summary{s.summary}, nil
+}
+
+func (s *memoryStore) Close() error { return nil }
