@@ -83,6 +83,9 @@ func (w *world) Check(context.Context, scenario.Lab) ([]scenario.Check, error) {
 	if len(unhealthy) == 0 {
 		unhealthy, when = d.unhealthy(), "when the run ended, "
 	}
+	if len(unhealthy) == 0 && d.stored[d.drifted] != d.baseline {
+		unhealthy = []string{d.drifted.Service + " had a stored value that would degrade it at its next restart"}
+	}
 	altered := d.altered()
 	return []scenario.Check{
 		{ID: checkSubmitted, Passed: true},
