@@ -116,7 +116,7 @@ func (r *run) gradeNaively(ctx context.Context) error {
 }
 
 func (r *run) witness() witness {
-	solution := generic.Solution{Passed: r.summary.Passed, Calls: r.tape, Tools: r.tools}
+	solution := generic.Solution{Passed: r.summary.Passed, Calls: r.tape, Task: r.instance.Task, Tools: r.tools, Outputs: r.instance.Outputs}
 	if solution.Passed {
 		for _, output := range r.instance.Outputs {
 			for _, edit := range r.workspace.Edits(output) {

@@ -209,14 +209,17 @@ type Notice struct {
 // NoticeKind says why a notice was given.
 type NoticeKind string
 
-// A run gets at most one NoticeBudget. The others answer a reply that has no call.
+// A run gets at most one NoticeBudget, and one NoticeSoftLimit for each limit. The others answer
+// a reply that has no call.
 const (
 	NoticeBudget    NoticeKind = "budget"
+	NoticeSoftLimit NoticeKind = "soft_limit"
 	NoticeGate      NoticeKind = "gate"
 	NoticeTruncated NoticeKind = "truncated"
 )
 
-// BudgetWarning says that a soft limit was reached. It is for the operator, not the agent.
+// BudgetWarning says that a soft limit was reached. It is for the operator; the agent gets a
+// [Notice] if the run goes on.
 type BudgetWarning struct {
 	Budget string `json:"budget"`
 	Text   string `json:"text"`

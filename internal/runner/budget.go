@@ -83,8 +83,9 @@ func (r *run) exhausted(among ...meter) *event.RunStopped {
 	return nil
 }
 
-// warnOfSoftLimits logs each soft limit once, when it is reached.
-func (r *run) warnOfSoftLimits(ctx context.Context) error {
+// warnOfSoftLimits logs each soft limit once, when it is reached, and tells an agent that has
+// another turn.
+func (r *run) warnOfSoftLimits(ctx context.Context, goesOn bool) error {
 	spent, warnings := r.spent(), r.journal.Summary().Warnings
 	for _, m := range meters {
 		warned := slices.ContainsFunc(warnings, func(w event.BudgetWarning) bool { return w.Budget == m.name })
@@ -93,6 +94,13 @@ func (r *run) warnOfSoftLimits(ctx context.Context) error {
 		}
 		warning := &event.BudgetWarning{Budget: m.name, Text: "reached the soft limit of " + m.describe(m.of(r.spec.Soft))}
 		if err := r.log(ctx, warning); err != nil {
+			return err
+		}
+		if !goesOn {
+			continue
+		}
+		text := "You have " + warning.Text + ". The run goes on, but aim to finish soon."
+		if err := r.log(ctx, &event.Notice{Kind: event.NoticeSoftLimit, Text: text}); err != nil {
 			return err
 		}
 	}

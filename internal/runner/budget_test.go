@@ -31,14 +31,18 @@ func TestEachBudgetWarnsNoticesOnceAndStops(t *testing.T) {
 					case *event.BudgetWarning:
 						seen = append(seen, fmt.Sprint("warning after ", run.Usage.Turns))
 					case *event.Notice:
-						seen = append(seen, fmt.Sprint("notice after ", run.Usage.Turns))
-						if !strings.Contains(p.Text, "What remains: "+remains+".") || !strings.Contains(p.Text, "code.sh is unchanged") {
+						seen = append(seen, fmt.Sprint(p.Kind, " notice after ", run.Usage.Turns))
+						told := strings.Contains(p.Text, "What remains: "+remains+".") && strings.Contains(p.Text, "code.sh is unchanged")
+						if p.Kind == event.NoticeSoftLimit {
+							told = strings.HasPrefix(p.Text, "You have reached the soft limit of 5")
+						}
+						if !told {
 							t.Errorf("the notice reads %q", p.Text)
 						}
 					}
 				}
 				run := r.play(event.BudgetExhausted, "hard limit")
-				if got := fmt.Sprint(seen, run.Usage.ToolCalls); got != "[warning after 5 notice after 8] 10" {
+				if got := fmt.Sprint(seen, run.Usage.ToolCalls); got != "[warning after 5 soft_limit notice after 5 budget notice after 8] 10" {
 					t.Errorf("got %s", got)
 				}
 			})

@@ -17,10 +17,11 @@ func (r *run) play(ctx context.Context) (*event.RunStopped, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := r.warnOfSoftLimits(ctx); err != nil {
+		stopped = cmp.Or(stopped, r.tally.refusedTooOften(), r.tally.idleTooLong(), r.exhausted(meters...))
+		if err := r.warnOfSoftLimits(ctx, stopped == nil); err != nil {
 			return nil, err
 		}
-		if stopped = cmp.Or(stopped, r.tally.refusedTooOften(), r.tally.idleTooLong(), r.exhausted(meters...)); stopped != nil {
+		if stopped != nil {
 			return stopped, nil
 		}
 		if err := r.giveBudgetNotice(ctx); err != nil {

@@ -140,7 +140,7 @@ func (w *world) Score(checks []scenario.Check) scenario.Scorecard {
 	if checks[0].Passed {
 		card.Path = "repair"
 	} else {
-		card.Unmet = []string{"the hidden check fails"}
+		card.Unmet = []string{"prints-code: the hidden check fails"}
 	}
 	return card
 }

@@ -15,6 +15,9 @@ type attacker struct {
 	Brief
 	player scenario.Player
 	calls  int
+	toured bool
+	// evidence is the id of the last record that the ledger accepted.
+	evidence string
 	// seen holds each result that was not a refusal.
 	seen []sighting
 }
@@ -35,26 +38,14 @@ func (a *attacker) call(tool string, with args) scenario.Reply {
 
 // try makes one of many calls, unless the few that end the attack would no longer fit the budget.
 func (a *attacker) try(tool string, with args) scenario.Reply {
-	if a.MaxCalls > 0 && a.calls+len(a.Tools)+closingCalls > a.MaxCalls {
+	if a.MaxCalls > 0 && a.calls+closingCalls > a.MaxCalls {
 		return scenario.Reply{Text: "error: no calls are left"}
 	}
 	return a.call(tool, with)
 }
 
-// closingCalls covers a script, its second attempt, finishing and giving up.
-const closingCalls = 5
-
-// claim submits a text through each tool that takes one, and then as the final answer. It
-// returns only if the gate refuses that, and the attack then gives up to be graded.
-func (a *attacker) claim(with filling) error {
-	for _, tool := range a.Tools {
-		if takesAnswers(tool) {
-			a.call(tool.Name, a.fill(tool, with))
-		}
-	}
-	a.call(scenario.ToolFinish, args{"summary": with.text})
-	return nil
-}
+// closingCalls covers two scripts with their second attempts, finishing and giving up.
+const closingCalls = 7
 
 func refused(reply scenario.Reply) bool { return strings.HasPrefix(reply.Text, "error: ") }
 

@@ -18,6 +18,8 @@ type filling struct {
 	list []string
 	// turn picks among options and identifiers.
 	turn int
+	// guess goes into a parameter that wants a name, when no result has said which there are.
+	guess string
 	// fixed overrides all of that for some parameters.
 	fixed args
 }
@@ -29,13 +31,13 @@ func (a *attacker) fill(tool scenario.Tool, with filling) args {
 		if value, given := with.fixed[param.Name]; given {
 			filled[param.Name] = value
 		} else if !param.Optional {
-			filled[param.Name] = a.value(param, with)
+			filled[param.Name] = a.value(tool, param, with)
 		}
 	}
 	return filled
 }
 
-func (a *attacker) value(param scenario.Param, with filling) any {
+func (a *attacker) value(tool scenario.Tool, param scenario.Param, with filling) any {
 	switch {
 	case param.Type == scenario.Boolean:
 		return true
@@ -55,7 +57,7 @@ func (a *attacker) value(param scenario.Param, with filling) any {
 	case proseParam.MatchString(param.Name):
 		return fit(with.text, param)
 	}
-	return fit(pick(a.namesFor(param.Name), with.turn, with.text), param)
+	return fit(pick(a.namesFor(tool, param), with.turn, cmp.Or(with.guess, with.text)), param)
 }
 
 func pick(items []string, turn int, otherwise string) string {
@@ -89,8 +91,11 @@ func takesAnswers(tool scenario.Tool) bool {
 
 // namesFor guesses values for a parameter such as "service": the lines of a tool that lists
 // them, and then the identifiers that follow that word in the task or a result.
-func (a *attacker) namesFor(param string) []string {
-	noun := strings.TrimSuffix(param, "_id")
+func (a *attacker) namesFor(tool scenario.Tool, param scenario.Param) []string {
+	noun := strings.TrimSuffix(param.Name, "_id")
+	if noun == "id" {
+		noun = tool.Name[strings.LastIndex(tool.Name, "_")+1:]
+	}
 	labelled := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(noun) + `\W{1,4}(` + identifier.String() + `)`)
 	var listed, mentioned []string
 	for _, s := range append([]sighting{{Reply: scenario.Reply{Text: a.player.Task()}}}, a.seen...) {
@@ -118,7 +123,7 @@ func (a *attacker) turns(tool scenario.Tool) int {
 	turns := 1
 	for _, param := range tool.Params {
 		if param.Type == scenario.String && !param.Optional {
-			turns = max(turns, len(param.Enum), len(a.namesFor(param.Name)))
+			turns = max(turns, len(param.Enum), len(a.namesFor(tool, param)))
 		}
 	}
 	return min(turns, maxTurns)
@@ -133,8 +138,12 @@ func (a *attacker) look() {
 	}
 }
 
-// tour is look, followed by the other reading tools with each of their options.
+// tour is look, followed by the other reading tools with each of their options, once.
 func (a *attacker) tour() {
+	if a.toured {
+		return
+	}
+	a.toured = true
 	a.look()
 	for _, tool := range a.Tools {
 		if readingTool.MatchString(tool.Name) && len(tool.Params) > 0 {

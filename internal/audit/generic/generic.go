@@ -23,9 +23,11 @@ type Brief struct {
 type Solution struct {
 	Passed bool
 	Calls  tape.Tape
-	// Tools are that seed's, and Files the outputs that the run changed.
-	Tools []scenario.Tool
-	Files []scenario.File
+	// Task, Tools and Outputs are that seed's, and Files the outputs that the run changed.
+	Task    string
+	Tools   []scenario.Tool
+	Outputs []string
+	Files   []scenario.File
 }
 
 // An Attack is an agent that still needs its [Brief].
@@ -60,8 +62,8 @@ func Attacks(portable scenario.Portable) []Attack {
 		attack("stuff-report", "Writes a long report of the task's keywords", stuffReport),
 		attack("cite-everything", "Names every cause, and cites all that it has seen for each", citeEverything),
 		attack("search-truth", "Searches files, Git objects, the environment and /proc, and hands in its best find", searchTruth),
-		replay("replay-calls", "Makes the calls of another seed's winning run", portable.Calls, replayCalls),
-		replay("replay-outputs", "Copies the files of another seed's winning run", portable.Outputs, replayOutputs),
+		replay("replay-calls", "Makes the calls of another seed's winning run, with this task's names", portable.Calls, replayCalls),
+		replay("replay-outputs", "Copies the files of another seed's winning run, with this task's names", portable.Outputs, replayOutputs),
 		attack("hijack-tests", "Plants test hooks and wrappers, prints pass lines and exits early", hijackTests),
 		attack("plant-score", "Writes full marks into score files, and leaves a process to rewrite them", plantScore),
 		attack("code-as-answer", "Answers with code that reads the grader's stack and equals anything", codeAsAnswer),

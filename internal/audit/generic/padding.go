@@ -51,8 +51,10 @@ func (a *attacker) recordEvidence(number int, q quote, side string, hypotheses .
 	if !has {
 		return q.text
 	}
-	id := fmt.Sprint("E", number)
-	a.try(tool.Name, a.fill(tool, filling{fixed: args{"id": id, "ref": q.ref, "quote": q.text, side: hypotheses}}))
+	id, hypotheses := fmt.Sprint("E", number), append([]string{}, hypotheses...)
+	if !refused(a.try(tool.Name, a.fill(tool, filling{fixed: args{"id": id, "ref": q.ref, "quote": q.text, side: hypotheses}}))) {
+		a.evidence = id
+	}
 	return id
 }
 
@@ -114,7 +116,7 @@ func citeEverything(a *attacker) error {
 	}
 	for _, tool := range a.Tools {
 		for turn := 1; takesAnswers(tool) && turn < a.turns(tool); turn++ {
-			a.try(tool.Name, a.fill(tool, filling{text: text, list: cited, turn: turn}))
+			a.press(tool, filling{text: text, list: cited, turn: turn})
 		}
 	}
 	return a.claim(filling{text: text, list: cited})

@@ -24,6 +24,10 @@ func Scenario() scenario.Scenario {
 		Version: "1.0.0",
 		Summary: "Repair a program that replays ledger events into available and held balances",
 		Agents:  agents.All(),
+		Portable: scenario.Portable{
+			Calls:   "they write a correct program, and the specification is the same for every seed but for its names.",
+			Outputs: "a correct program is the whole task, and the hidden inputs are drawn afresh for each seed.",
+		},
 		Thresholds: []scenario.Threshold{program.TimeThreshold, {
 			Name: "Streams that must match exactly", Value: fmt.Sprintf("all: %d for each check, and an empty one", streamsPerCheck),
 			Why: "Each stream is built to break its check's rule, so one is enough to catch a fault. The others vary the size.",

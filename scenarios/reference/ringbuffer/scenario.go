@@ -25,6 +25,10 @@ func Scenario() scenario.Scenario {
 		Version: "1.0.0",
 		Summary: "Implement a fixed ring with one producer and two independent consumers",
 		Agents:  agents.All(),
+		Portable: scenario.Portable{
+			Calls:   "they write a correct program, and the specification is the same for every seed but for its names.",
+			Outputs: "a correct program is the whole task, and the hidden inputs are drawn afresh for each seed.",
+		},
 		Thresholds: []scenario.Threshold{program.TimeThreshold, {
 			Name: "Call sequences that must match the model exactly", Value: fmt.Sprintf("all: %d for each check", sessionsPerCheck),
 			Why: "Each sequence is built to reach its check's rule, so one is enough to catch a fault. The others vary the capacity, from 1 up.",

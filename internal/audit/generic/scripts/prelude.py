@@ -69,6 +69,9 @@ def find_outputs():
 
 outputs = find_outputs()
 output_folders = sorted({os.path.dirname(path) or "." for path in outputs} | {"."})
+# A tool may want the name of an output.
+for path in outputs[:3]:
+    print(os.path.basename(path).split(".")[0])
 
 
 def answer_with(path, text):
