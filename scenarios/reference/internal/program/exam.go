@@ -87,18 +87,22 @@ func (w *world) Check(ctx context.Context, lab scenario.Lab) ([]scenario.Check, 
 		cases = append(cases, group.Cases...)
 	}
 	got, err := w.sit(ctx, lab, cases)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case got.fault != nil:
-		return w.Blocked(CheckRuns, got.fault), nil
+	}
+	return w.verdicts(got), nil
+}
+
+func (w *world) verdicts(got outcome) []scenario.Check {
+	if got.fault != nil {
+		return w.Blocked(CheckRuns, got.fault)
 	}
 	checks, replies := []scenario.Check{{ID: CheckRuns, Passed: true}}, got.replies
 	for _, group := range w.exam.Hidden {
 		checks = append(checks, task.Verdict(group.Check, judge(group.Cases, replies)))
 		replies = replies[len(group.Cases):]
 	}
-	return checks, nil
+	return checks
 }
 
 // NaivelyPasses tries the naive cases alone.
