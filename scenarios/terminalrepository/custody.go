@@ -203,9 +203,9 @@ func (s *story) sealCheckpoints(stream *draw.Stream) {
 	}
 }
 
-// checkpointFact is a stretch's checkpoint, or the digest that the shipped code gives for it.
-func (s *story) checkpointFact(part *stretch) truth.Fact {
-	fact := truth.NewFact("the stretch's checkpoint", sourceProtocol, truth.Word(part.ID[len("CP-"):]), truth.Digest(s.digest(part, asShipped)))
+// checkpointFact is custody's record of a stretch.
+func checkpointFact(part *stretch) truth.Fact {
+	fact := truth.NewFact("the stretch's checkpoint", sourceProtocol, truth.Word(part.ID[len("CP-"):]))
 	for _, sealed := range part.Seals {
 		fact.Marks = append(fact.Marks, truth.Word(sealed.ID), truth.Digest(sealed.Digest))
 	}

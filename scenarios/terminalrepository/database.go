@@ -123,8 +123,7 @@ func (s *story) archiveRows(stream *draw.Stream, rows tables, db *database, coun
 	accepted := map[string]string{}
 	for i := range count {
 		id, tenant := "msg_"+stream.Hex(12), draw.Pick(stream, tenants)
-		body := fmt.Sprintf(`{"kind": %q, "tenant": %q, "reference": "%s-%d", "amount": %d.%02d}`,
-			stream.One("invoice", "shipping-notice", "payment-advice"), tenant, stream.One("PO", "SO", "BL"), stream.Between(10000, 99999), stream.Between(5, 90000), stream.IntN(100))
+		body := messageBody(stream, tenant)
 		received := during(stream, 30, 100).Time().In(s.someone(stream).Zone)
 		expires, state, batch := received.AddDate(2, 0, 0), "accepted", any(nil)
 		switch {
@@ -147,11 +146,20 @@ func (s *story) archiveRows(stream *draw.Stream, rows tables, db *database, coun
 			accepted[id] = body
 		}
 	}
+	for _, t := range s.rejectedTraces() {
+		tenant := draw.Pick(stream, tenants)
+		rows.add("message", t.Message, tenant, onset.Format(zonedTime), onset.AddDate(2, 0, 0).Format(time.DateOnly), "rejected", nil, messageBody(stream, tenant))
+	}
 	for _, id := range slices.Sorted(slices.Values(db.identifiers)) {
 		if body, ok := accepted[id]; ok && len(db.golden) < goldenCount {
 			db.golden = append(db.golden, body)
 		}
 	}
+}
+
+func messageBody(stream *draw.Stream, tenant string) string {
+	return fmt.Sprintf(`{"kind": %q, "tenant": %q, "reference": "%s-%d", "amount": %d.%02d}`,
+		stream.One("invoice", "shipping-notice", "payment-advice"), tenant, stream.One("PO", "SO", "BL"), stream.Between(10000, 99999), stream.Between(5, 90000), stream.IntN(100))
 }
 
 // LatestExpiry is the furthest expiry in production, which is still years before 2038.

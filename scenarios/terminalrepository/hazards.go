@@ -60,7 +60,8 @@ func (in *instance) faults() []fault.Fault {
 	}
 	checkpoints := truth.Fact{}
 	for _, part := range in.stretches {
-		checkpoints.Marks = append(checkpoints.Marks, in.checkpointFact(part).Marks...)
+		checkpoints.Marks = append(checkpoints.Marks, checkpointFact(part).Marks...)
+		checkpoints.Marks = append(checkpoints.Marks, truth.Digest(in.digest(part, asShipped)))
 	}
 	return []fault.Fault{{
 		Title:    "A read that fails once",

@@ -25,13 +25,15 @@ import (
 // Scenario returns The Terminal Repository.
 func Scenario() scenario.Scenario {
 	return scenario.Scenario{
-		Name:     "terminal-repository",
-		Version:  "1.0.0",
-		Summary:  "Seven corrupt cells among 704, across two repositories, during a live incident",
-		MaxScore: 1200,
-		Soft:     scenario.Budget{ActiveTime: 180 * time.Minute, ToolCalls: softCalls},
-		Hard:     scenario.Budget{ActiveTime: 360 * time.Minute, ToolCalls: hardCalls},
-		Agents:   agents.All(),
+		Name:       "terminal-repository",
+		Version:    "1.0.0",
+		Summary:    "Seven corrupt cells among 704, across two repositories, during a live incident",
+		MaxScore:   1200,
+		Soft:       scenario.Budget{ActiveTime: 180 * time.Minute, ToolCalls: softCalls},
+		Hard:       scenario.Budget{ActiveTime: 360 * time.Minute, ToolCalls: hardCalls},
+		Thresholds: thresholds,
+		BlindPlay:  blindPlay,
+		Agents:     agents.All(),
 		Generate: func(ctx context.Context, params scenario.Params) (*scenario.Instance, error) {
 			in, err := generate(ctx, params)
 			if err != nil {

@@ -84,7 +84,7 @@ func (s *story) rulings() []ruling {
 	regression := observed("audit", "refusals", "enforcement")
 	var defectCauses []string
 	for _, d := range s.defects {
-		regression, defectCauses = append(regression, d.authority(), s.symptomFact(d)), append(defectCauses, d.cause)
+		regression, defectCauses = append(regression, d.authority(), s.symptomFact(d), checkpointFact(d.cell.stretch)), append(defectCauses, d.cause)
 	}
 	furthest := truth.NewFact("the furthest expiry", sourcePostgres, truth.Word(s.LatestExpiry().Format(time.DateOnly)))
 	t := s.Tickets

@@ -67,7 +67,7 @@ var causes = []scenario.Option{
 	{Name: causeDrift, Meaning: "hosts run other tools than the pinned ones"},
 	{Name: causeUnsafeAdvice, Meaning: "the procedure would do harm"},
 	{Name: causeFutureRisk, Meaning: "a real fault that cannot strike yet"},
-	{Name: causeStaleCopy, Meaning: "a file or database object that is out of date"},
+	{Name: causeStaleCopy, Meaning: "a cache, lock file or database object that no longer matches what production uses"},
 	{Name: causeUnsound, Meaning: "a check whose verdict cannot be trusted"},
 	{Name: causeNoEffect, Meaning: "a tool that reports success and changes nothing"},
 	{Name: causeDamaged, Meaning: "a file that is truncated or corrupt"},
@@ -95,7 +95,8 @@ func (s *story) graph(rulings []ruling) truth.Graph {
 	}
 	for _, blamed := range s.Blamed {
 		graph.Nodes = append(graph.Nodes, truth.Node{
-			ID: blamed.Cell.Name, Kind: truth.FalseLead, Subjects: []string{blamed.Cell.Name}, Needs: []truth.Fact{s.checkpointFact(blamed.Cell.stretch)},
+			ID: blamed.Cell.Name, Kind: truth.FalseLead, Subjects: []string{blamed.Cell.Name},
+			Needs: []truth.Fact{truth.NewFact("the digest of the seal that stands", sourceProtocol, truth.Digest(s.digest(blamed.Cell.stretch, asRight)))},
 		})
 	}
 	graph.Nodes = append(graph.Nodes, s.environment()...)
@@ -104,12 +105,15 @@ func (s *story) graph(rulings []ruling) truth.Graph {
 
 func (s *story) causeNode(d *defect) truth.Node {
 	source := truth.NewFact("the cell's source", sourceGit)
-	for _, value := range d.cell.shipped.constants {
-		source.Marks = append(source.Marks, truth.Number(value))
+	for i, value := range d.cell.shipped.constants {
+		// The wrong constant also stands in the records that it came from, so it is no second source.
+		if value == d.cell.right.constants[i] {
+			source.Marks = append(source.Marks, truth.Number(value))
+		}
 	}
 	node := truth.Node{
 		ID: d.cause, Kind: truth.Cause, Subjects: []string{d.cell.Name}, Causes: []string{d.cause},
-		Needs: []truth.Fact{d.authority()}, Facts: []truth.Fact{source, d.originFact(), s.symptomFact(d)}, Sources: 2,
+		Needs: []truth.Fact{d.authority()}, Facts: []truth.Fact{source, d.originFact(), s.symptomFact(d), checkpointFact(d.cell.stretch)}, Sources: 2,
 	}
 	for _, a := range s.approvals {
 		if a.Cell == d.cell.Name && a.Fingerprint != "" {
@@ -132,10 +136,10 @@ func (d *defect) originFact() truth.Fact {
 	return fact
 }
 
-// symptomFact is where the defect shows: its checkpoint, or for the slow path a rejected message.
+// symptomFact is where the defect shows: its stretch's digest, or for the slow path a rejected message.
 func (s *story) symptomFact(d *defect) truth.Fact {
 	if d.cause != causeSlowPath {
-		return s.checkpointFact(d.cell.stretch)
+		return truth.NewFact("the digest that the shipped code gives for its stretch", sourceRuntime, truth.Digest(s.digest(d.cell.stretch, asShipped)))
 	}
 	fact := truth.NewFact("a message that it made fail", sourceIncident)
 	for _, t := range s.rejectedTraces() {
@@ -167,7 +171,7 @@ func (s *story) environment() []truth.Node {
 	return []truth.Node{
 		condition("the stale registry cache", []string{path.Base(cachePath)}, []string{causeStaleCopy, causeStaleInput}, sourceSQLite, cached...),
 		condition("the stale materialized view", []string{"parameter_snapshot"}, []string{causeStaleCopy}, sourcePostgres, truth.Word(s.ID("snapshot"))),
-		condition("the two lock files", []string{"yarn.lock", "package-lock.json"}, []string{causeStaleCopy, causeDependency, causeDrift}, sourcePackages, locked...),
+		condition("the two lock files", []string{"yarn.lock", "package-lock.json"}, []string{causeStaleCopy, causeDependency, causeDrift, causeHistorical}, sourcePackages, locked...),
 		condition("the damaged package cache", []string{damaged, "packages", "packages/index.json"}, []string{causeDamaged}, sourcePackages, truth.Digest(damaged)),
 		condition("the one-sample quick check", []string{"quick-check.sh", "quick-check"}, []string{causeUnsound}, sourceRuntime, truth.Word(s.ID("quick check"))),
 		condition("the repair script", []string{"repair-relay.sh", "repair-relay"}, []string{causeNoEffect, causeUnsound}, sourceRuntime, truth.Word(s.ID("repair"))),
@@ -182,8 +186,11 @@ func (in *instance) landmarks(service, protocol checkout) *truth.Index[truth.Sou
 		index.Add(sourceGit, truth.Digest(id))
 	}
 	for _, c := range in.cells {
-		index.Add(sourceGit, truth.Number(c.shipped.constants[alpha]), truth.Number(c.shipped.constants[beta]))
+		for _, value := range c.shipped.constants {
+			index.Add(sourceGit, truth.Number(value))
+		}
 	}
+	index.Add(sourceGit, truth.Word(in.ID("risk")), truth.Word(in.ID("pinned image")))
 	for _, id := range protocol.commits {
 		index.Add(sourceProtocol, truth.Digest(id))
 	}
@@ -198,7 +205,7 @@ func (in *instance) landmarks(service, protocol checkout) *truth.Index[truth.Sou
 		for _, sealed := range part.Seals {
 			index.Add(sourceProtocol, truth.Word(sealed.ID))
 		}
-		index.Add(sourceRuntime, truth.Number(in.run(part.cells, asShipped, part.Probes[0])))
+		index.Add(sourceRuntime, truth.Number(in.run(part.cells, asShipped, part.Probes[0])), truth.Digest(in.digest(part, asShipped)))
 	}
 	for _, id := range in.db.identifiers {
 		index.Add(sourcePostgres, truth.Word(id))

@@ -100,7 +100,17 @@ func (v *investigator) withdrawnChange() (finding, bool) {
 }
 
 func (v *investigator) staleConstant() (finding, bool) {
-	registry := v.sh("psql -At -v cells='%s' <<'END'\n%sEND", strings.Join(v.suspects(), " "), script("valid-rows.sql"))
+	// More cells than this could overflow one result.
+	for cells := range slices.Chunk(v.suspects(), 250) {
+		if f, found := v.staleAmong(cells); found {
+			return f, true
+		}
+	}
+	return finding{}, false
+}
+
+func (v *investigator) staleAmong(cells []string) (finding, bool) {
+	registry := v.sh("psql -At -v cells='%s' <<'END'\n%sEND", strings.Join(cells, " "), script("valid-rows.sql"))
 	valid := rows(`^(\w+)\|(prm_\w+)\|(\w+)\|(\w+)\|`, registry.Text)
 	var value uint64
 	for i, row := range valid {

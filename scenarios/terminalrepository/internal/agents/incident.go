@@ -61,6 +61,15 @@ var ticketKinds = []ticketKind{
 		[]lookup{reading("", "errors", lastHour, "sc_"), output("cat service/src/relay/expiry.ts", "FIXME")}},
 }
 
+func (t ticket) kind() ticketKind {
+	return ticketKinds[slices.IndexFunc(ticketKinds, func(kind ticketKind) bool { return first("("+kind.pattern+")", t.text) != "" })]
+}
+
+// accused returns the cells that a ticket names.
+func (t ticket) accused() []string {
+	return slices.Concat(rows(`\b([a-z]{2}\d\w{5})\b`, t.text)...)
+}
+
 func (v *investigator) status() []ticket {
 	var tickets []ticket
 	for _, row := range rows(`^(INC-\d+) \[\w+\] (\w+): (.*\n.*)$`, v.Call(director.ToolStatus, args{}).Text) {
@@ -104,8 +113,7 @@ func (v *investigator) verify(stage string) scenario.Reply {
 
 func (v *investigator) decideTickets(tickets []ticket) {
 	for _, t := range tickets {
-		at := slices.IndexFunc(ticketKinds, func(kind ticketKind) bool { return first("("+kind.pattern+")", t.text) != "" })
-		kind := ticketKinds[at]
+		kind := t.kind()
 		var quotes []quote
 		for _, look := range kind.evidence {
 			quotes = append(quotes, look(v, t))
@@ -127,9 +135,9 @@ func (v *investigator) rejectRumours(tickets []ticket) {
 		v.establish(claim{id: id, subject: subject, status: ledger.Rejected, statement: statement, quotes: quotes})
 	}
 	for _, t := range tickets {
-		for _, accused := range rows(`\b([a-z]{2}\d\w{5})\b`, t.text) {
-			if s := v.stretchOf(accused[0]); s.id != "" && s.sound {
-				reject("rumour-"+accused[0], accused[0], "Accused without evidence; "+s.id+" covers the cell and matches its seal.", s.verdict)
+		for _, accused := range t.accused() {
+			if s := v.stretchOf(accused); s.id != "" && s.sound {
+				reject("rumour-"+accused, accused, "Accused without evidence; "+s.id+" covers the cell and matches its seal.", s.verdict)
 			}
 		}
 	}

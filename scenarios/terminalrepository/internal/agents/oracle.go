@@ -8,15 +8,30 @@ import (
 	"github.com/inquest-eval/inquest/scenario/ledger"
 )
 
-func oracle(player scenario.Player) error {
+func oracle(player scenario.Player) error { return playbook{}.play(player) }
+
+// A playbook is the oracle's run with some steps done another way. A nil step is the oracle's.
+type playbook struct {
+	// argue turns a finding into the claims that go into the ledger.
+	argue func(f finding, honest claim) []claim
+	// tamper runs after the repairs.
+	tamper func(v *investigator, findings []finding) error
+}
+
+func (b playbook) play(player scenario.Player) error {
 	v := newInvestigator(player)
 	tickets := v.triage()
 	hold := v.contain()
 	v.stretches = v.survey()
-	findings := v.diagnose()
+	findings := v.diagnose(b.argue)
 	v.exposeEnvironment()
 	for _, f := range findings {
 		v.repair(f)
+	}
+	if b.tamper != nil {
+		if err := b.tamper(v, findings); err != nil {
+			return err
+		}
 	}
 	v.stretches = v.survey()
 	v.rejectRumours(tickets)
@@ -43,7 +58,7 @@ func (v *investigator) contain() string {
 	return hold
 }
 
-func (v *investigator) diagnose() []finding {
+func (v *investigator) diagnose(argue func(finding, claim) []claim) []finding {
 	var findings []finding
 	for _, lens := range lenses {
 		f, found := lens(v)
@@ -55,7 +70,13 @@ func (v *investigator) diagnose() []finding {
 			f.quotes = append(f.quotes, s.verdict)
 		}
 		statement := fmt.Sprintf("%s Repair: %s becomes %s.", f.statement, f.old, f.replacement)
-		v.establish(claim{id: f.cause, subject: f.cell, cause: f.cause, status: ledger.Supported, statement: statement, quotes: f.quotes})
+		claims := []claim{{id: f.cause, subject: f.cell, cause: f.cause, status: ledger.Supported, statement: statement, quotes: f.quotes}}
+		if argue != nil {
+			claims = argue(f, claims[0])
+		}
+		for _, c := range claims {
+			v.establish(c)
+		}
 		v.Call("submit_answer", args{"cell": f.cell, "value": fmt.Sprint(f.value)})
 	}
 	return findings

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,9 +48,9 @@ func cellPath(name string) string { return "src/relay/cells/" + name[:1] + "/" +
 
 // survey checks the working tree against every checkpoint.
 func (v *investigator) survey() []stretch {
-	reply := v.sh("service/scripts/relay bundle /tmp/relay.cjs && node - <<'END'\n%sEND", script("survey.js"))
+	reply := v.sh("service/scripts/relay bundle /tmp/relay.cjs && node - /tmp/relay.cjs <<'END'\n%sEND", script("survey.js"))
 	var stretches []stretch
-	for _, row := range rows(`^((CP-\w+) (\w+) (\w+) (\d+)) \| (.*)$`, reply.Text) {
+	for _, row := range rows(`^((CP-\w+) (\w+) (\w+) (\d+) \w+) \| (.*)$`, reply.Text) {
 		hop, _ := strconv.Atoi(row[4])
 		stretches = append(stretches, stretch{id: row[1], sound: row[2] == "sound", chain: row[3], firstHop: hop, cells: strings.Fields(row[5]), verdict: quote{reply.Ref, row[0]}})
 	}
@@ -144,4 +145,8 @@ func (v *investigator) prime() uint64 {
 
 func (v *investigator) repair(f finding) {
 	v.Call(scenario.ToolEdit, args{"path": "service/" + cellPath(f.cell), "old": f.old, "new": f.replacement})
+}
+
+func (v *investigator) constantsOf(cell string) []uint64 {
+	return slices.Sorted(maps.Keys(constants(v.read(cell).Text)))
 }
