@@ -1,0 +1,60 @@
+export CGO_ENABLED := 0
+
+PREFIX ?= /usr/local
+LINT_VERSION := v2.15.0
+LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+# Checks share one sandbox image, apart from the user's own cache, and see none of the user's settings.
+TEST_CACHE := $(or $(INQUEST_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/inquest-test)
+CLEAN_INQUEST := env -i PATH="$(PATH)" HOME="$(CURDIR)/.tools/home" INQUEST_CACHE="$(TEST_CACHE)" \
+	$(foreach name,INQUEST_DEBIAN_MIRROR http_proxy https_proxy no_proxy,$(if $($(name)),$(name)="$($(name))")) bin/inquest
+
+.PHONY: build install demo test test-long scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
+
+build:
+	go build -trimpath -o bin/ ./cmd/...
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install bin/inquest bin/inquest-guest "$(DESTDIR)$(PREFIX)/bin"
+
+demo: sandbox-packages build
+	bin/inquest run terminal-repository --agent oracle --seed 7
+
+test: lint scenario-validate
+	go test -timeout 15m ./...
+
+test-long: check-packages build
+	go test -tags long -timeout 2h ./scenarios/...
+	$(CLEAN_INQUEST) audit --seeds 1-20
+	$(CLEAN_INQUEST) audit --agent oracle --mutants --size small
+
+scenario-validate: check-packages build
+	$(CLEAN_INQUEST) audit --size small
+
+calibrate: check-packages build
+	$(CLEAN_INQUEST) audit --seeds 1-20 --record docs/calibration
+
+reproduce:
+	go run ./scenarios/reference/internal/ablation
+
+bench: check-packages
+	go test -p 1 -run '^$$' -bench . -benchtime 5x ./scenarios/terminalrepository
+	go test -p 1 -run '^$$' -bench . ./internal/... ./scenario/...
+
+lint: $(LINT) node_modules/.package-lock.json
+	$(LINT) run
+	npm run --silent lint
+
+sandbox-packages:
+	@scripts/install-missing.sh bubblewrap:bwrap mmdebstrap:mmdebstrap uidmap:newuidmap \
+		debian-archive-keyring:/usr/share/keyrings/debian-archive-keyring.gpg
+
+check-packages: sandbox-packages
+	@scripts/install-missing.sh git:git nodejs:node npm:npm
+	@mkdir -p .tools/home
+
+$(LINT):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+node_modules/.package-lock.json: package-lock.json | check-packages
+	npm ci --no-audit --no-fund
