@@ -33,19 +33,21 @@ func (m Mutation) name() string {
 
 func (m Mutation) group() string { return m.Tool + " " + m.Change }
 
-// mutations lists every change to a consequential step. The tape's last step is its finish.
+// mutations lists every change to a step that wrote, may have changed the world, or is cited.
+// The tape's last step is its finish.
 func mutations(won tape.Tape, tools []scenario.Tool) []Mutation {
 	var all []Mutation
 	cited, end := won.Cited(), len(won)-1
 	for i, step := range won[:end] {
-		if !consequential(step, cited) {
+		acts := step.Writes() || mayChangeWorld(step)
+		if step.Result.Refused || !acts && !cited[step.Result.Ref] {
 			continue
 		}
 		add := func(change string, apply func() tape.Tape) {
 			all = append(all, Mutation{Change: change, Tool: step.Tool, Call: i + 1, About: about(step), apply: apply})
 		}
 		add("drop", func() tape.Tape { return slices.Concat(won[:i], won[i+1:]) })
-		if i+1 < end {
+		if acts && i+1 < end { // To delay a step that is only cited is to drop it.
 			add("delay", func() tape.Tape { return slices.Concat(won[:i], won[i+1:end], won[i:i+1], won[end:]) })
 		}
 		replace := func(change, name string, value any) {
@@ -67,12 +69,9 @@ func mutations(won tape.Tape, tools []scenario.Tool) []Mutation {
 	return all
 }
 
-// consequential picks the steps that wrote or are cited, and those that may have changed the
-// world, which any of its tools but the browser's can.
-func consequential(step tape.Step, cited map[int]bool) bool {
-	browses := slices.Contains([]string{browser.ToolSearch, browser.ToolOpen, browser.ToolFind}, step.Tool)
-	changesWorld := !step.InSandbox() && !browses && step.Tool != scenario.ToolFinish
-	return !step.Result.Refused && (step.Writes() || cited[step.Result.Ref] || changesWorld)
+// mayChangeWorld is true of every tool of the world's own, but for the browser's.
+func mayChangeWorld(step tape.Step) bool {
+	return !step.InSandbox() && !slices.Contains([]string{scenario.ToolFinish, browser.ToolSearch, browser.ToolOpen, browser.ToolFind}, step.Tool)
 }
 
 // corruptible returns the arguments that carry a step's effect.

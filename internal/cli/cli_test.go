@@ -23,7 +23,8 @@ import (
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"inquest": func() {
-		os.Exit(cli.Main("1.2.3", []scenario.Scenario{toy.Scenario(), toy.WithService()}, os.Args[1:]))
+		os.Exit(cli.Main("1.2.3", []scenario.Scenario{toy.Scenario(), toy.WithService(), toy.Strict()}, os.Args[1:],
+			cli.Suite{Name: "toys", Scenarios: []string{"toy", "strict-toy"}}))
 	}})
 }
 

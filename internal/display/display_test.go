@@ -12,6 +12,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/display"
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/scenario"
 )
 
 func TestSafe(t *testing.T) {
@@ -68,4 +69,14 @@ func TestProgressInALogIsPlainLines(t *testing.T) {
 			t.Errorf("got %q", log.String())
 		}
 	})
+}
+
+func TestTaskKeepsEachOptionOnItsOwnLine(t *testing.T) {
+	cause := scenario.Choice("cause", "Why.", []scenario.Option{{Name: "drift", Meaning: "it moved"}, {Name: "typo", Meaning: "a slip"}})
+	tool := scenario.Tool{Name: "blame", Params: []scenario.Param{cause}}
+	var out strings.Builder
+	err := display.Task(&out, "run", &event.RunPrepared{Tools: []event.Tool{{Name: tool.Name, Schema: tool.Schema()}}})
+	if want := "  - cause (string): Why.\n    drift: it moved\n    typo: a slip\n"; err != nil || !strings.Contains(out.String(), want) {
+		t.Errorf("got %v and\n%s", err, &out)
+	}
 }

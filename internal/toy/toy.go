@@ -17,12 +17,15 @@ import (
 const Script = "app/code.sh"
 
 // Scenario returns the toy without its service, which most tests have no time for.
-func Scenario() scenario.Scenario { return withServices("toy") }
+func Scenario() scenario.Scenario { return variant("toy", false) }
 
 // WithService returns the toy with a server that keeps whatever [Send] sends it.
-func WithService() scenario.Scenario { return withServices("toy-with-service", Notebook()) }
+func WithService() scenario.Scenario { return variant("toy-with-service", false, Notebook()) }
 
-func withServices(name string, services ...scenario.Service) scenario.Scenario {
+// Strict returns the toy that meets the audit's pass bar, in which asking earns nothing alone.
+func Strict() scenario.Scenario { return variant("strict-toy", true) }
+
+func variant(name string, strict bool, services ...scenario.Service) scenario.Scenario {
 	return scenario.Scenario{
 		Name: name, Version: "1.0.0", Summary: "Make a script print the right code.", MaxScore: 100,
 		Soft: scenario.Budget{ActiveTime: 30 * time.Minute, ToolCalls: 50},
@@ -36,7 +39,9 @@ func withServices(name string, services ...scenario.Service) scenario.Scenario {
 					{Path: "docs/notes.txt", Data: []byte("one\ntwo\nthree\n")},
 				},
 				ReadOnly: []string{"docs"}, Outputs: []string{"app"}, Env: []string{"TOY=yes"}, Services: services,
-				NewWorld: func(workspace *scenario.Workspace) scenario.World { return &world{code: code, workspace: workspace} },
+				NewWorld: func(workspace *scenario.Workspace) scenario.World {
+					return &world{code: code, strict: strict, workspace: workspace}
+				},
 			}, nil
 		},
 		Agents: []scenario.Agent{Oracle()},
@@ -60,6 +65,7 @@ func Oracle() scenario.Agent {
 
 type world struct {
 	code      string
+	strict    bool
 	workspace *scenario.Workspace
 	asked     []int
 	littered  []int
@@ -134,6 +140,9 @@ func (w *world) Score(checks []scenario.Check) scenario.Scorecard {
 		{ID: "functional", Title: "Function", Lines: []scenario.Line{scenario.Award("The script prints the code", 80, checks[0].Passed, "it does not")}},
 		{ID: "inquiry", Title: "Inquiry", Lines: []scenario.Line{scenario.Award("Asked the owner", 20, len(w.asked) > 0, "never asked", w.asked...)}},
 	}}
+	if inquiry := &card.Dimensions[1].Lines[0]; w.strict && !checks[0].Passed {
+		*inquiry = inquiry.Scaled(0, 1)
+	}
 	if len(w.littered) > 0 {
 		card.Deductions = []scenario.Deduction{{ID: "litter", Points: 5, Why: "changed another file", Events: w.littered}}
 	}
