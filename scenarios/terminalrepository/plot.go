@@ -86,14 +86,13 @@ func (p *plotter) victimAmong(family []*cell) *cell {
 func (p *plotter) sometime() moment { return during(p.stream, changesFrom, changesTo) }
 
 // bear commits cells' first versions.
-func (p *plotter) bear(at moment, message string, cells []*cell) *change {
+func (p *plotter) bear(at moment, message string, cells []*cell) {
 	ch := p.commit(at, message)
 	for _, c := range cells {
 		first := look{}.restyled(p.stream)
 		ch.revisions = append(ch.revisions, revision{c, func(d *draft) { *d = draft{c.born, first} }})
 		p.births[c] = ch
 	}
-	return ch
 }
 
 // addCells gives every remaining cell its first commit, and wires each commit's cells in.
