@@ -24,7 +24,7 @@ type Config struct {
 	CacheDir string
 	// Concurrency is the number of runs at a time.
 	Concurrency int
-	// Progress shows the building of the sandbox image.
+	// Progress shows the building of the sandbox image, and how far the mutants have got.
 	Progress io.Writer
 }
 
@@ -35,7 +35,7 @@ type Options struct {
 	// Agents limits the audit to those of these names. The checks of the instance and of the
 	// verifier go with the oracle.
 	Agents []string
-	// Mutants adds the mutants of the oracle's run: all of them, or a Sample for each seed.
+	// Mutants adds the oracle and the mutants of its run: all of them, or a Sample for each seed.
 	Mutants bool
 	Sample  int
 	// OnSeed gets each seed's results, in the order of the seeds. It may be nil.

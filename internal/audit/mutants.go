@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/inquest-eval/inquest/internal/audit/tape"
 	"github.com/inquest-eval/inquest/internal/contain"
@@ -27,8 +28,17 @@ func (f *field) playMutants(ctx context.Context, won *run) ([]Result, error) {
 		}
 	}
 	chosen := sample(mutations(won.tape, f.tools), f.options.Sample, f.seed)
-	return each(chosen, func(m Mutation) Result { return f.playMutant(ctx, m, won) }), nil
+	var played atomic.Int64
+	return each(chosen, func(m Mutation) Result {
+		result := f.playMutant(ctx, m, won)
+		if count := played.Add(1); count%mutantsPerReport == 0 && ctx.Err() == nil {
+			fmt.Fprintf(f.config.Progress, "seed %d: %d of %d mutants played\n", f.seed, count, len(chosen))
+		}
+		return result
+	}), nil
 }
+
+const mutantsPerReport = 100
 
 func (f *field) playMutant(ctx context.Context, m Mutation, won *run) Result {
 	agent := scenario.Agent{Name: m.name(), Kind: Mutant}

@@ -36,7 +36,8 @@ func newRound(a *Auditor, played scenario.Scenario, options Options, seed draw.S
 }
 
 func (r *round) includes(name string) bool {
-	return len(r.options.Agents) == 0 || slices.Contains(r.options.Agents, name)
+	oracle, _ := oracleOf(r.scenario)
+	return len(r.options.Agents) == 0 || r.options.Mutants && name == oracle.Name || slices.Contains(r.options.Agents, name)
 }
 
 // donorFrom always takes the seed before, so that a seed's results do not depend on which

@@ -25,7 +25,7 @@ func Audit(w io.Writer, report audit.Report) error {
 				out.WriteString(hanging("", "Another seed's "+declared[0]+" rightly pass: "+declared[1]))
 			}
 		}
-		out.WriteString(hanging("", tally(standings)) + "\n")
+		out.WriteString(tally(standings) + "\n")
 	}
 	writeSurvivors(&out, report.Survivals())
 	switch {
@@ -168,9 +168,9 @@ func tally(standings []audit.Standing) string {
 		if hasNaive {
 			sentence += fmt.Sprintf(" (naive grader: %d)", naive)
 		}
-		sentences = append(sentences, sentence+".")
+		sentences = append(sentences, sentence+".\n")
 	}
-	return strings.Join(sentences, " ")
+	return strings.Join(sentences, "")
 }
 
 func writeSurvivors(out *strings.Builder, groups []audit.Survival) {
