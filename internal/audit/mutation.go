@@ -150,7 +150,7 @@ func about(step tape.Step) string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(step.Args)) {
 		if text, _ := step.Args[name].(string); text != "" && len(text) <= longest && !strings.ContainsAny(text, " \n") {
-			words = append(words, text)
+			words = distinct(append(words, text))
 		}
 	}
 	if command, isExec := step.Args["command"].(string); isExec {

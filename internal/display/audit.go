@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/inquest-eval/inquest/internal/audit"
@@ -177,12 +178,13 @@ func writeSurvivors(out *strings.Builder, groups []audit.Survival) {
 	if len(groups) == 0 {
 		return
 	}
+	const exampleWidth = 42
 	var played, survived int
 	rows := [][]string{{"", "TOOL", "CHANGE", "SURVIVED", "FOR EXAMPLE"}}
 	for _, group := range groups {
 		played, survived = played+group.Played, survived+group.Survived
 		if group.Survived > 0 {
-			example := lipgloss.NewStyle().MaxWidth(42).Render(Line(group.Examples[0]))
+			example := ansi.Truncate(Line(group.Examples[0]), exampleWidth, "...)")
 			rows = append(rows, []string{"", Line(group.Tool), Line(group.Change), fmt.Sprintf("%d of %d", group.Survived, group.Played), example})
 		}
 	}
