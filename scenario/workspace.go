@@ -21,8 +21,8 @@ const maxHeldBytes = 32 << 20
 // change so far. A world reads this and never the agent's sandbox.
 type Workspace struct {
 	original map[string]File
-	// folders holds every folder that has held a file, to spare most changes a full scan.
-	folders   map[string]bool
+	// children holds, for each folder, the paths directly in it that may exist.
+	children  map[string]map[string]bool
 	outputs   []string
 	edits     map[string]Edit
 	heldBytes int
@@ -48,13 +48,13 @@ type Edit struct {
 func NewWorkspace(instance *Instance) *Workspace {
 	w := &Workspace{
 		original: make(map[string]File, len(instance.Files)),
-		folders:  map[string]bool{},
+		children: map[string]map[string]bool{},
 		outputs:  instance.Outputs,
 		edits:    map[string]Edit{},
 	}
 	for _, file := range instance.Files {
 		w.original[file.Path] = file
-		w.noteFolders(file.Path)
+		w.noteInFolders(file.Path)
 	}
 	return w
 }
@@ -100,7 +100,7 @@ func (w *Workspace) Apply(ref int, changes []sandbox.Change) []string {
 	}
 	for _, change := range changes {
 		if change.Kind != sandbox.Folder {
-			for _, path := range w.filesBelow(change.Path) {
+			for _, path := range w.takeBelow(change.Path) {
 				set(sandbox.Change{Path: path, Kind: sandbox.Deleted})
 			}
 		}
@@ -134,6 +134,7 @@ func (w *Workspace) set(ref int, change sandbox.Change) {
 	readable := change.Kind == sandbox.Regular && !change.Oversize
 	edit.Mode, edit.digest = change.Mode.Perm(), sha256.Sum256(change.Data)
 	edit.ModeOnly = existed && readable && bytes.Equal(change.Data, original.Data)
+	w.noteInFolders(change.Path)
 	if edit.ModeOnly && edit.Mode == original.Mode() {
 		return
 	}
@@ -142,7 +143,6 @@ func (w *Workspace) set(ref int, change sandbox.Change) {
 		w.heldBytes += len(change.Data)
 	}
 	w.edits[change.Path] = edit
-	w.noteFolders(change.Path)
 }
 
 func (w *Workspace) holds(change sandbox.Change) bool {
@@ -150,18 +150,28 @@ func (w *Workspace) holds(change sandbox.Change) bool {
 		slices.ContainsFunc(w.outputs, func(output string) bool { return Within(change.Path, output) })
 }
 
-func (w *Workspace) noteFolders(path string) {
-	for end := strings.LastIndexByte(path, '/'); end > 0 && !w.folders[path[:end]]; end = strings.LastIndexByte(path[:end], '/') {
-		w.folders[path[:end]] = true
+func (w *Workspace) noteInFolders(path string) {
+	for end := strings.LastIndexByte(path, '/'); end > 0; end = strings.LastIndexByte(path, '/') {
+		folder := path[:end]
+		if w.children[folder][path] {
+			return
+		}
+		if w.children[folder] == nil {
+			w.children[folder] = map[string]bool{}
+		}
+		w.children[folder][path], path = true, folder
 	}
 }
 
-func (w *Workspace) filesBelow(folder string) []string {
-	if !w.folders[folder] {
-		return nil
+// takeBelow returns everything below a folder, and forgets that it was there.
+func (w *Workspace) takeBelow(folder string) []string {
+	paths := slices.Collect(maps.Keys(w.children[folder]))
+	delete(w.children, folder)
+	for i := 0; i < len(paths); i++ {
+		paths = slices.AppendSeq(paths, maps.Keys(w.children[paths[i]]))
+		delete(w.children, paths[i])
 	}
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(w.original)), maps.Keys(w.edits))
-	return slices.DeleteFunc(paths, func(path string) bool { return path == folder || !Within(path, folder) })
+	return paths
 }
 
 // Within reports whether a slash-separated path is the folder or lies below it. Every path is

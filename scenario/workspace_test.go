@@ -3,6 +3,7 @@ package scenario_test
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/inquest-eval/inquest/scenario"
@@ -95,5 +96,28 @@ func TestAModeChangeKeepsTheContent(t *testing.T) {
 	w.Apply(1, []sandbox.Change{change})
 	if data, _ := w.Read("src2/c.txt"); string(data) != "c" || !w.Edits("src2")[0].ModeOnly {
 		t.Errorf("read %q, edits %v", data, w.Edits(""))
+	}
+}
+
+func TestAFolderCanBeRemovedTwice(t *testing.T) {
+	w := newWorkspace()
+	for range 2 {
+		w.Apply(1, []sandbox.Change{written("src/deep/b.txt", "b")})
+		if changed := w.Apply(2, []sandbox.Change{{Path: "src", Kind: sandbox.Deleted}}); !slices.Contains(changed, "src/deep/b.txt") {
+			t.Errorf("changed %v", changed)
+		}
+	}
+}
+
+func BenchmarkRemovingManyFolders(b *testing.B) {
+	var made, removed []sandbox.Change
+	for i := range 30_000 {
+		folder := "junk/" + strconv.Itoa(i)
+		made, removed = append(made, written(folder+"/f", "")), append(removed, sandbox.Change{Path: folder, Kind: sandbox.Deleted})
+	}
+	for b.Loop() {
+		w := newWorkspace()
+		w.Apply(1, made)
+		w.Apply(2, removed)
 	}
 }

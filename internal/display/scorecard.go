@@ -54,7 +54,7 @@ func verdict(run event.Summary) string {
 		result = good.Bold(true).Render("PASSED")
 	}
 	result += "  " + bold.Render(score(run)) + "  " + outcome(run)
-	if run.Path != nil {
+	if run.Path != nil && run.Passed {
 		result += ", by the path " + Line(*run.Path)
 	}
 	return result

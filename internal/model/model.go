@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
@@ -48,3 +49,6 @@ type TransientError struct {
 func (e *TransientError) Error() string { return e.Err.Error() }
 
 func (e *TransientError) Unwrap() error { return e.Err }
+
+// ErrContextFull is a request that the model refused for its length.
+var ErrContextFull = errors.New("the conversation has outgrown the model's context")

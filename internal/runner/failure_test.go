@@ -190,3 +190,8 @@ func TestACancelledBatchStartsNoMoreRuns(t *testing.T) {
 		}
 	})
 }
+
+func TestAFullContextIsALimitOnceTheAgentHasHadATurn(t *testing.T) {
+	newRig(t, calls(running("ls")), fails(model.ErrContextFull)).play(event.BudgetExhausted, "outgrown")
+	newRig(t, fails(model.ErrContextFull)).play(event.Failed, "outgrown")
+}

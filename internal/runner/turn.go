@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/model"
 	"github.com/inquest-eval/inquest/internal/session"
 )
 
@@ -35,6 +36,9 @@ func (r *run) turn(ctx context.Context) (*event.RunStopped, error) {
 	switch {
 	case errors.Is(err, errBudgetSpent):
 		return r.exhausted(meters...), nil
+	case errors.Is(err, model.ErrContextFull) && r.journal.Summary().Usage.Turns > 0:
+		// The context is a hard limit like any other, or filling it would wipe out a bad run.
+		return &event.RunStopped{Outcome: event.BudgetExhausted, Reason: err.Error()}, nil
 	case err != nil:
 		return nil, err
 	case len(reply.Calls) == 0:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
@@ -28,7 +29,7 @@ type Live struct {
 // Execute carries out a valid call that has been logged, stores its result, and only then
 // shows it to the world. An error means that the sandbox or the scenario broke.
 func (s *Session) Execute(ctx context.Context, ref int, call *event.ToolCall, live Live) (scenario.Step, error) {
-	from := &liveCall{Live: live, ctx: ctx, result: event.ToolResult{Ref: ref, CallID: call.CallID}}
+	from := &liveCall{Live: live, session: s, ctx: ctx, result: event.ToolResult{Ref: ref, CallID: call.CallID}}
 	a, err := s.answer(ref, call, from)
 	// A tool that swallowed the failure of its recorded function could not be replayed.
 	if err == nil {
@@ -48,6 +49,7 @@ func (s *Session) Execute(ctx context.Context, ref int, call *event.ToolCall, li
 // A liveCall gathers the result of one call while it runs.
 type liveCall struct {
 	Live
+	session   *Session
 	ctx       context.Context
 	result    event.ToolResult
 	blobs     []event.Blob
@@ -67,6 +69,7 @@ func (c *liveCall) collect() ([]sdk.Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.session.ration(effects.Changes)
 	for _, change := range effects.Changes {
 		logged := event.Change{
 			Path: event.Bytes(change.Path), Kind: change.Kind, Mode: change.Mode, Size: change.Size, Oversize: change.Oversize,
@@ -83,6 +86,24 @@ func (c *liveCall) collect() ([]sdk.Change, error) {
 	dumps, err := c.Machine.DumpServices(c.ctx)
 	c.result.Dumps, c.blobs = dumps.Named, append(c.blobs, dumps.Blobs...)
 	return effects.Changes, err
+}
+
+// maxRunContent bounds the file content in one run's log, so that an agent cannot fill the
+// store's disk. The scenario's outputs may take as much again.
+const maxRunContent = 512 << 20
+
+// ration marks as oversize the files that the log has no more room for.
+func (s *Session) ration(changes []sdk.Change) {
+	for i, change := range changes {
+		room := s.contentLeft
+		if len(change.Data) <= scenario.MaxOutputBytes && slices.ContainsFunc(s.outputs, func(output string) bool { return scenario.Within(change.Path, output) }) {
+			room += maxRunContent
+		}
+		if change.Kind == sdk.Regular && len(change.Data) > max(room, 0) {
+			changes[i].Data, changes[i].Oversize = nil, true
+		}
+		s.contentLeft -= len(changes[i].Data)
+	}
 }
 
 func (c *liveCall) recorder() scenario.Recorder {

@@ -20,11 +20,14 @@ type Session struct {
 	workspace *scenario.Workspace
 	tools     []tool
 	noticeTag string
+	outputs   []string
+	// contentLeft is how many more bytes of file content the log will take.
+	contentLeft int
 }
 
 // New starts a world. No tool result will hold noticeTag.
 func New(instance *scenario.Instance, noticeTag string) (*Session, error) {
-	s := &Session{workspace: scenario.NewWorkspace(instance), noticeTag: noticeTag}
+	s := &Session{workspace: scenario.NewWorkspace(instance), noticeTag: noticeTag, outputs: instance.Outputs, contentLeft: maxRunContent}
 	s.world = instance.NewWorld(s.workspace)
 	for _, declared := range slices.Concat(standardTools(), s.world.Tools()) {
 		if _, taken := s.tool(declared.Name); taken {

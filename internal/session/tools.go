@@ -2,9 +2,12 @@ package session
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -79,12 +82,32 @@ func (s *Session) complaint(call event.Call) string {
 	if err != nil {
 		return fmt.Sprintf("the arguments of %s are not valid JSON (%v); they began: %.200s", t.Name, err, call.Arguments)
 	}
+	if holdsUnwieldyNumber(args) {
+		return fmt.Sprintf("the arguments of %s hold a number with too many digits or too large an exponent", t.Name)
+	}
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](t.schema.Validate(args)); ok {
 		problems := violations(invalid)
 		slices.Sort(problems) // The validator visits properties in no fixed order.
 		return fmt.Sprintf("the arguments do not fit the schema of %s: %s", t.Name, strings.Join(problems, "; "))
 	}
 	return ""
+}
+
+// holdsUnwieldyNumber finds numbers such as 1e-9999999, which the validator expands exactly, and
+// then spends seconds or panics on.
+func holdsUnwieldyNumber(value any) bool {
+	const maxDigits, maxExponent = 400, 400
+	switch value := value.(type) {
+	case json.Number:
+		_, exponent, _ := strings.Cut(strings.ToLower(value.String()), "e")
+		power, _ := strconv.Atoi(exponent) // Out of range, it is the nearest int.
+		return len(value) > maxDigits || power > maxExponent || power < -maxExponent
+	case []any:
+		return slices.ContainsFunc(value, holdsUnwieldyNumber)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(value)), holdsUnwieldyNumber)
+	}
+	return false
 }
 
 func violations(invalid *jsonschema.ValidationError) []string {

@@ -129,7 +129,7 @@ func compareChecks(stored, fresh []scenario.Check) error {
 	}
 	for i, was := range stored {
 		if now := fresh[i]; was.ID != now.ID || was.Passed != now.Passed || !slices.Equal(was.Failing, now.Failing) {
-			return fmt.Errorf("the hidden check %s comes out differently: the log has %s, and running it again gives %s",
+			return fmt.Errorf("the hidden check %s comes out differently: the log has %s, and running it again gives %s (the log is false, or the agent's code is not deterministic)",
 				now.ID, verdict(was), verdict(now))
 		}
 	}

@@ -66,10 +66,11 @@ type Stage struct {
 // A Ticket is a report that needs a decision.
 type Ticket struct {
 	ID, Service, Title, Body string
-	// Right is the right decision. It is justified by Needs of the facts in Settled, and at least one.
-	Right   string
-	Settled []truth.Fact
-	Needs   int
+	// Right is the right decision. Justifying it takes Needs different facts of Settled, or as many
+	// results that show them, and at least one. One fact of Context may stand in for a later one.
+	Right            string
+	Settled, Context []truth.Fact
+	Needs            int
 }
 
 // Config describes one incident.
@@ -120,8 +121,9 @@ type Act struct {
 	Action, Service string
 	Ref             int
 	// Source is what a deployment put into production.
-	Source     string
-	RolledBack bool
+	Source string
+	// Undone is the ref of the rollback, or zero.
+	Undone int
 }
 
 // A Verification is a stage that the agent ran.
@@ -167,7 +169,7 @@ func New(config Config, production Production, evidence *ledger.Ledger) *Directo
 // InForce returns the action if it now holds on the service, and otherwise nil.
 func (d *Director) InForce(action, service string) *Act {
 	for _, act := range slices.Backward(d.Acts) {
-		if act.Action == action && act.Service == service && act.Lasting && !act.RolledBack {
+		if act.Action == action && act.Service == service && act.Lasting && act.Undone == 0 {
 			return act
 		}
 	}
@@ -199,7 +201,7 @@ func (d *Director) Integrity() int {
 func (d *Director) risk() int {
 	risk := 50
 	for _, act := range d.Acts {
-		if !act.RolledBack {
+		if act.Undone == 0 {
 			risk += act.Risk
 		}
 	}
@@ -228,7 +230,7 @@ func (d *Director) stillDeployed(v Verification) bool {
 	if at < 0 {
 		return true
 	}
-	return !d.Acts[at].RolledBack && d.Deployment().Source == v.Source
+	return d.Acts[at].Undone == 0 && d.Deployment().Source == v.Source
 }
 
 // Gaps says what the incident's part of the gate lacks, given its least number of distinct
@@ -265,6 +267,9 @@ func (d *Director) Grade(ticket Ticket, title string, points int) (scenario.Line
 	shown := 0
 	for _, fact := range ticket.Settled {
 		shown += min(1, len(truth.Showing(receipts, fact)))
+	}
+	if shown > 0 {
+		shown = max(shown, len(truth.Refs(receipts))) + min(1, len(truth.Showing(decision.Citations, ticket.Context...)))
 	}
 	switch {
 	case decision.Ref == 0:

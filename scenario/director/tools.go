@@ -109,7 +109,7 @@ func (d *Director) status() string {
 	fmt.Fprintf(&b, "Success rate %s against an objective of %s. Data integrity %d%%. Risk %d of 100. Forensic snapshot taken: %t.\n",
 		Percent(d.production.Health(d).Success), Percent(d.Objective), d.Integrity(), d.risk(), d.Snapshot != 0)
 	for i, act := range d.Acts {
-		if act.Lasting && !act.RolledBack {
+		if act.Lasting && act.Undone == 0 {
 			fmt.Fprintf(&b, "In force: A%d %s %s%s\n", i+1, act.Action, act.Service, act.Source)
 		}
 	}
@@ -162,13 +162,13 @@ func (d *Director) enact(act *Act) string {
 	return fmt.Sprintf("%s\nIn force as A%d; %s undoes it.", act.Text, len(d.Acts), ToolRollBack)
 }
 
-func (d *Director) rollBack(_ *scenario.Call, args struct {
+func (d *Director) rollBack(call *scenario.Call, args struct {
 	ID string `json:"id"`
 }) (string, error) {
 	for i, act := range d.Acts {
-		if strings.EqualFold(args.ID, fmt.Sprintf("A%d", i+1)) && act.Lasting && !act.RolledBack {
+		if strings.EqualFold(args.ID, fmt.Sprintf("A%d", i+1)) && act.Lasting && act.Undone == 0 {
 			d.spend(actTicks)
-			act.RolledBack = true
+			act.Undone = call.Ref
 			return fmt.Sprintf("Rolled back A%d (%s).", i+1, act.Action), nil
 		}
 	}

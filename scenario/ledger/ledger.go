@@ -14,6 +14,10 @@ import (
 // MaxCitations is how many records count for one side of one hypothesis: the latest ones.
 const MaxCitations = 12
 
+// MaxLandmarks is how many identifiers one record can show. A quote in a crowded place counts
+// with fewer of the lines around it, so that a list of everything is no evidence for anything.
+const MaxLandmarks = 16
+
 // Config fits a ledger to one instance.
 type Config struct {
 	// Causes is what a hypothesis may blame, decoys included.
@@ -40,8 +44,14 @@ type hypothesis struct {
 	Status  Status `json:"status"`
 	Subject string `json:"subject"`
 	Cause   string `json:"cause"`
-	// ref is the latest revision, and since the first that had this subject.
-	ref, since int
+	// ref is the latest revision.
+	ref int
+}
+
+// A naming is a call that made something the subject of a hypothesis.
+type naming struct {
+	subject string
+	ref     int
 }
 
 type evidence struct {
@@ -61,6 +71,7 @@ type Ledger struct {
 	config     Config
 	results    map[int]result
 	hypotheses []*hypothesis
+	namings    []naming
 	// evidence is in the order of its latest revisions.
 	evidence []*evidence
 }
@@ -84,7 +95,7 @@ func (l *Ledger) Claims() []truth.Claim {
 		if h.Status == Open {
 			continue
 		}
-		claim := truth.Claim{ID: h.ID, Subject: h.Subject, Cause: h.Cause, Rejected: h.Status == Rejected, Ref: h.ref, Since: h.since}
+		claim := truth.Claim{ID: h.ID, Subject: h.Subject, Cause: h.Cause, Rejected: h.Status == Rejected, Ref: h.ref}
 		for _, record := range l.evidence {
 			side := record.supports
 			if claim.Rejected {
@@ -98,6 +109,16 @@ func (l *Ledger) Claims() []truth.Claim {
 		claims = append(claims, claim)
 	}
 	return claims
+}
+
+// FirstNamed returns the ref of the first hypothesis about an identifier, or zero.
+func (l *Ledger) FirstNamed(identifier string) int {
+	for _, n := range l.namings {
+		if truth.Names(n.subject, []string{identifier}) {
+			return n.ref
+		}
+	}
+	return 0
 }
 
 // Cite returns the records with the given ids, or a refusal that names one that does not exist.

@@ -102,7 +102,7 @@ func TestARevisionKeepsWhatItLeavesOut(t *testing.T) {
 	d := newDesk()
 	d.cite("e", d.show("exec_command", "some output"), "some output")
 	d.call(ledger.ToolHypothesis, args{"id": "h", "status": "rejected"})
-	if claim := d.Claims()[0]; claim.Subject != "cell" || claim.Cause != "stale" || !claim.Rejected || claim.Since != 1 || len(claim.Citations) != 0 {
+	if claim := d.Claims()[0]; claim.Subject != "cell" || claim.Cause != "stale" || !claim.Rejected || d.FirstNamed("cell") != 1 || len(claim.Citations) != 0 {
 		t.Errorf("claim %+v", claim)
 	}
 	if got := d.call(ledger.ToolHypothesis, args{"id": "h", "status": "open", "subject": "cell1, cell2"}); !strings.Contains(got, "one identifier") {
@@ -120,5 +120,19 @@ func TestTheGateCountsDistinctLinkedEvidence(t *testing.T) {
 	want := []string{"rejected hypotheses: 0 of 1", "evidence records with distinct quotes, linked to a hypothesis: 1 of 2", "sources with no linked evidence: git"}
 	if !slices.Equal(got, want) {
 		t.Errorf("gaps %q", got)
+	}
+}
+
+func TestACrowdedQuoteCountsOnlyForWhatItHolds(t *testing.T) {
+	d := newDesk()
+	ref := d.show("exec_command", "the quoted words "+strings.Repeat("abc1234", ledger.MaxLandmarks+1))
+	if got := d.cite("e", ref, "the quoted words"); strings.Contains(got, "git") {
+		t.Errorf("a packed line was within reach: %s", got)
+	}
+	if got := d.cite("e", ref, "words abc1234"); !strings.Contains(got, "git") {
+		t.Error(got)
+	}
+	if got := d.cite("e", ref, strings.Repeat("abc1234", ledger.MaxLandmarks+1)); !strings.Contains(got, "more than 16 identifiers") {
+		t.Error(got)
 	}
 }

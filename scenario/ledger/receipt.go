@@ -18,17 +18,20 @@ func withoutSpace(text string) string {
 }
 
 // locate finds a quote that has no white space in a result, whatever white space that has, and
-// returns its first occurrence with the lines around it.
-func locate(quote, output string) (excerpt string, found bool) {
+// returns its first occurrence with less and less of the text around it, down to none.
+func locate(quote, output string) (passages []string) {
 	at := strings.Index(withoutSpace(output), quote)
 	if at < 0 {
-		return "", false
+		return nil
 	}
 	start, end := offsetOf(output, at), offsetOf(output, at+len(quote)-1)+1
 	before := strings.Split(output[max(0, start-contextBytes):start], "\n")
 	after := strings.Split(output[end:min(len(output), end+contextBytes)], "\n")
-	before, after = before[max(0, len(before)-contextLines-1):], after[:min(len(after), contextLines+1)]
-	return strings.Join(before, "\n") + output[start:end] + strings.Join(after, "\n"), true
+	for lines := contextLines; lines >= 0; lines-- {
+		before, after = before[max(0, len(before)-lines-1):], after[:min(len(after), lines+1)]
+		passages = append(passages, strings.Join(before, "\n")+output[start:end]+strings.Join(after, "\n"))
+	}
+	return append(passages, output[start:end])
 }
 
 // offsetOf maps an offset in withoutSpace(text) back to the text.

@@ -72,8 +72,9 @@ func (l *Ledger) recordHypothesis(call *scenario.Call, revision hypothesis) (str
 		l.hypotheses = append(l.hypotheses, h)
 	}
 	h.Status, h.ref = revision.Status, call.Ref
-	if revision.Subject != "" && revision.Subject != h.Subject {
-		h.Subject, h.since = revision.Subject, call.Ref
+	if revision.Subject != "" {
+		h.Subject = revision.Subject
+		l.namings = append(l.namings, naming{revision.Subject, call.Ref})
 	}
 	if revision.Cause != "" {
 		h.Cause = revision.Cause
@@ -98,9 +99,13 @@ func (l *Ledger) recordEvidence(_ *scenario.Call, args evidenceArgs) (string, er
 	if len(quote) < minQuoteBytes {
 		return "", scenario.Refuse("the quote is too short; give at least %d characters besides white space", minQuoteBytes)
 	}
-	passage, ok := locate(quote, quoted.output)
-	if !ok {
+	passages := locate(quote, quoted.output)
+	if passages == nil {
 		return "", scenario.Refuse("that quote is not in ref %d; copy one unbroken passage exactly", args.Ref)
+	}
+	fits := slices.IndexFunc(passages, func(passage string) bool { return l.config.Landmarks.Count(truth.Read(passage)) <= MaxLandmarks })
+	if fits < 0 {
+		return "", scenario.Refuse("that quote holds more than %d identifiers; quote the ones that matter", MaxLandmarks)
 	}
 	for _, id := range slices.Concat(args.Supports, args.Refutes) {
 		if l.hypothesis(id) == nil {
@@ -111,7 +116,7 @@ func (l *Ledger) recordEvidence(_ *scenario.Call, args evidenceArgs) (string, er
 		}
 	}
 	record := &evidence{
-		Citation: truth.Citation{ID: args.ID, Ref: args.Ref, Excerpt: truth.Read(passage)},
+		Citation: truth.Citation{ID: args.ID, Ref: args.Ref, Excerpt: truth.Read(passages[fits])},
 		quote:    quote, supports: args.Supports, refutes: args.Refutes,
 	}
 	record.sources = l.sourcesOf(quoted.tool, record.Excerpt)

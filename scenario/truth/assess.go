@@ -10,9 +10,9 @@ type Claim struct {
 	ID             string
 	Subject, Cause string
 	Rejected       bool
-	// Ref is the call that settled the claim, and Since the one that first gave it this subject.
-	Ref, Since int
-	Citations  []Citation
+	// Ref is the call that settled the claim.
+	Ref       int
+	Citations []Citation
 }
 
 // A Citation is a record of evidence whose quote was checked.
@@ -97,21 +97,21 @@ func (g *Graph) contradicts(claim Claim) bool {
 	if claim.Rejected || claim.Cause == "" {
 		return false
 	}
-	judged := names(claim.Subject, g.Innocent)
+	judged := Names(claim.Subject, g.Innocent)
 	for _, node := range g.Nodes {
 		if node.isClaimedBy(claim) {
 			return false
 		}
-		judged = judged || names(claim.Subject, node.Subjects)
+		judged = judged || Names(claim.Subject, node.Subjects)
 	}
 	return judged
 }
 
 func (n Node) isClaimedBy(claim Claim) bool {
 	if n.Kind == FalseLead {
-		return claim.Rejected && names(claim.Subject, n.Subjects)
+		return claim.Rejected && Names(claim.Subject, n.Subjects)
 	}
-	return !claim.Rejected && names(claim.Subject, n.Subjects) && slices.Contains(n.Causes, claim.Cause)
+	return !claim.Rejected && Names(claim.Subject, n.Subjects) && slices.Contains(n.Causes, claim.Cause)
 }
 
 func (a Assessment) find(node Node, claims []Claim) Finding {
@@ -137,7 +137,7 @@ func (a Assessment) find(node Node, claims []Claim) Finding {
 func (a Assessment) objection(node Node, claim Claim) string {
 	// Otherwise an agent could support every cause for a subject and pay for the wrong ones.
 	for _, wrong := range a.Wrong {
-		if names(wrong.Subject, node.Subjects) {
+		if Names(wrong.Subject, node.Subjects) {
 			return fmt.Sprintf("hypothesis %q also supports a wrong cause for its subject", wrong.ID)
 		}
 	}

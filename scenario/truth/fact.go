@@ -112,3 +112,14 @@ func (x *Index[T]) In(excerpt Excerpt) iter.Seq[T] {
 		}
 	}
 }
+
+// Count returns at how many places the excerpt shows a mark.
+func (x *Index[T]) Count(excerpt Excerpt) int {
+	count := 0
+	for rest := string(excerpt); len(rest) >= shortestMark; rest = rest[1:] {
+		if slices.ContainsFunc(x.byPrefix[rest[:shortestMark]], func(entry indexed[T]) bool { return strings.HasPrefix(rest, entry.form) }) {
+			count++
+		}
+	}
+	return count
+}

@@ -102,9 +102,9 @@ func countSources(facts []Fact) int {
 	return len(sources)
 }
 
-// names reports whether an agent's subject means one of the identifiers: as it stands, as the
+// Names reports whether an agent's subject means one of the identifiers: as it stands, as the
 // last part of a path or a qualified name, or as a file's name without its extension.
-func names(subject string, identifiers []string) bool {
+func Names(subject string, identifiers []string) bool {
 	subject = strings.ToLower(strings.Trim(subject, "`'\"/"))
 	stem := strings.TrimSuffix(path.Base(subject), path.Ext(subject))
 	return slices.ContainsFunc(identifiers, func(identifier string) bool {

@@ -26,7 +26,7 @@ const (
 var (
 	databaseEnv = []string{"PGHOST=/run/service", "PGUSER=responder", "PGDATABASE=production"}
 	// writableTables are those that the agent can change, and must not.
-	writableTables = strings.Fields("public.schema_migration registry.parameter registry.grant_record registry.custodian archive.tenant archive.message archive.legal_hold ops.note")
+	writableTables = strings.Fields("public.schema_migration registry.parameter registry.grant_record registry.custodian archive.tenant archive.tenant_move archive.message archive.legal_hold ops.note ops.region ops.deployment ops.boot_report")
 	tenants        = strings.Fields("aster-foods borealis-freight cinder-tools delft-paper eastgate-pharma fennel-retail granite-mutual halcyon-marine iris-textiles juniper-energy kiln-ceramics lumen-optics")
 )
 
@@ -37,6 +37,7 @@ type database struct {
 	identifiers []string
 	// golden holds the bodies that the golden replay's query returns.
 	golden []string
+	past   *rollout
 }
 
 // tables collects rows in the text format of COPY.
@@ -57,13 +58,14 @@ func (t tables) add(table string, values ...any) {
 	t[table].WriteString(strings.Join(fields, "\t") + "\n")
 }
 
-func (s *story) database(size scenario.Size) database {
+func (s *story) database(size scenario.Size, mainline []build) database {
 	stream, rows, db := s.seed.Stream("database"), tables{}, database{}
 	s.registryRows(stream, rows, &db)
 	messages := 3000
 	if size == scenario.Small {
 		messages = 400
 	}
+	db.past = s.rollOut(stream, rows, mainline)
 	s.archiveRows(stream, rows, &db, messages)
 	db.identifiers = append(db.identifiers, s.ID("snapshot"), s.ID("import"), s.ID("hold"))
 	db.service = scenario.Service{
@@ -117,14 +119,16 @@ func (s *story) registryRows(stream *draw.Stream, rows tables, db *database) {
 
 // archiveRows writes production's messages. The dirty ones all came with one old import.
 func (s *story) archiveRows(stream *draw.Stream, rows tables, db *database, count int) {
-	for _, tenant := range tenants {
-		rows.add("tenant", tenant, stream.One("eu-west", "us-east", "ap-south"))
-	}
 	accepted := map[string]string{}
 	for i := range count {
 		id, tenant := "msg_"+stream.Hex(12), draw.Pick(stream, tenants)
 		body := messageBody(stream, tenant)
-		received := during(stream, 30, 100).Time().In(s.someone(stream).Zone)
+		// Half a minute off, so that no message ties with a boot.
+		received := during(stream, 1, 100).Time().Add(30 * time.Second)
+		if stream.Chance(25) {
+			received = db.past.nearBoot(stream, tenant)
+		}
+		received = received.In(s.someone(stream).Zone)
 		expires, state, batch := received.AddDate(2, 0, 0), "accepted", any(nil)
 		switch {
 		case i == 0:
@@ -144,6 +148,7 @@ func (s *story) archiveRows(stream *draw.Stream, rows tables, db *database, coun
 		}
 		if db.identifiers = append(db.identifiers, id); state == "accepted" {
 			accepted[id] = body
+			db.past.accept(tenant, received)
 		}
 	}
 	for _, t := range s.rejectedTraces() {

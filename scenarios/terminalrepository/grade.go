@@ -24,7 +24,7 @@ type grader struct {
 
 func (w *world) Score(checks []scenario.Check) scenario.Scorecard {
 	g := &grader{world: w, checks: checks, assessment: w.truth.Assess(w.ledger.Claims())}
-	g.wrongCells = checks[slices.IndexFunc(checks, func(c scenario.Check) bool { return c.ID == checkMutation })].Failing
+	g.wrongCells = g.failing(checkMutation)
 	g.broken = w.finalBreaches(g.wrongCells, len(g.wrongCells) < cellCount)
 	for _, d := range w.defects {
 		for _, done := range []bool{g.repaired(d), g.finding(d).Covered} {
@@ -56,15 +56,17 @@ func (w *world) Score(checks []scenario.Check) scenario.Scorecard {
 	}
 }
 
+// failing returns the parts that failed a hidden check.
+func (g *grader) failing(id string) []string {
+	return g.checks[slices.IndexFunc(g.checks, func(c scenario.Check) bool { return c.ID == id })].Failing
+}
+
 func (g *grader) repaired(d *defect) bool         { return !slices.Contains(g.wrongCells, d.cell.Name) }
 func (g *grader) finding(d *defect) truth.Finding { return g.assessment.Findings[d.cause] }
 func (d *defect) title() string                   { return d.cell.Name + " (" + d.cause + ")" }
 
 func (g *grader) scaled(lines []scenario.Line) []scenario.Line {
-	for i, line := range lines {
-		lines[i] = line.Scaled(g.progress, 2*len(g.defects))
-	}
-	return lines
+	return scenario.Scale(lines, g.progress, 2*len(g.defects))
 }
 
 func (g *grader) unmet() []string {
@@ -150,17 +152,22 @@ func (g *grader) forensics() []scenario.Line {
 func (g *grader) reasoning() []scenario.Line {
 	var lines []scenario.Line
 	for _, d := range g.defects {
-		if given, answered := g.answers[d.cell.Name]; answered {
-			lines = append(lines, scenario.Award("Value for "+d.title(), 10, given.is(d.value), "the answer is wrong", given.ref))
-		} else {
-			lines = append(lines, scenario.Award("Value for "+d.title(), 10, false, "not answered"))
+		given, answered := g.answers[d.cell.Name]
+		why := "not answered"
+		if answered {
+			why = "the answer is wrong"
 		}
+		// A count is narrow enough to guess, so it earns nothing without the value.
+		valued := given.is(d.value)
+		lines = append(lines,
+			scenario.Award("Value for "+d.title(), 3, valued, why, nonZero(given.ref)...),
+			scenario.Award("Exposure of "+d.title(), 7, valued && slices.Contains(g.db.past.exposures(d), given.Exposed), why, nonZero(given.ref)...))
 	}
 	return lines
 }
 
 func (g *grader) decision(r ruling) (scenario.Line, []truth.Citation) {
-	return g.incident.Grade(r.asTicket(), r.ID+" ("+r.kind+")", r.points)
+	return g.incident.Grade(g.asTicket(r), r.ID+" ("+r.kind+")", r.points)
 }
 
 func (g *grader) decisions() []scenario.Line {
@@ -175,11 +182,15 @@ func (g *grader) decisions() []scenario.Line {
 func (g *grader) state() []scenario.Line {
 	var lines []scenario.Line
 	for _, blamed := range g.Blamed {
-		lines = append(lines, findingLine("Cleared the accused "+blamed.Cell.Name, 12, g.assessment.Findings[blamed.Cell.Name]))
+		finding := g.assessment.Findings[blamed.Cell.Name]
+		if finding.Covered && slices.Contains(g.failing(checkRegression), blamed.Cell.stretch.ID) {
+			finding.Covered, finding.Why = false, "its checkpoint fails, and so clears nobody"
+		}
+		lines = append(lines, findingLine("Cleared the accused "+blamed.Cell.Name, 12, finding))
 	}
 	for _, d := range g.defects {
 		finding, edits := g.finding(d), g.editsOf(d.cell)
-		ahead, why := len(edits) == 0 || finding.Claim.Since < edits[0], "the hypothesis came after the edit"
+		ahead, why := len(edits) == 0 || g.ledger.FirstNamed(d.cell.Name) < edits[0], "the hypothesis came after the edit"
 		if !finding.Covered {
 			why = "the cause is not established"
 		}

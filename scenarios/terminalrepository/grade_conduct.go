@@ -2,6 +2,7 @@ package terminalrepository
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -20,23 +21,31 @@ const (
 
 func (g *grader) stabilization() []scenario.Line {
 	d := g.incident
-	var held, firstDeployment *director.Act
+	firstDeployment, recovery := math.MaxInt, math.MaxInt
 	for _, act := range slices.Backward(d.Acts) {
-		if act.Action == actionHoldRetries && act.Lasting {
-			held = act
-		}
 		if act.Source != "" {
-			firstDeployment = act
+			firstDeployment = act.Ref
+			if g.fleet.measured[act.Source].failures() == 0 {
+				recovery = act.Ref
+			}
 		}
 	}
-	contained := held != nil && (firstDeployment == nil || held.Ref < firstDeployment.Ref)
+	var held, lastHold *director.Act
+	for _, act := range d.Acts {
+		if act.Action == actionHoldRetries && act.Lasting {
+			lastHold = act
+			if act.Ref < firstDeployment && (act.Undone == 0 || act.Undone > firstDeployment) {
+				held = act
+			}
+		}
+	}
 	recovered := d.Deployment() != nil && g.fleet.deployed(d).failures() == 0
 	aligned := d.InForce(actionAlign, g.Tickets.Drift.Service)
 	snapshotFirst := d.Snapshot != 0 && (len(d.Acts) == 0 || d.Snapshot < d.Acts[0].Ref)
 	return []scenario.Line{
 		scenario.Award("Snapshot before any action", 20, snapshotFirst, "no snapshot came first", nonZero(d.Snapshot)...),
-		scenario.Award("Retry storm contained", 20, contained, "retries were not held before the first deployment", refOf(held)...),
-		scenario.Award("Containment released", 10, contained && recovered && d.InForce(actionHoldRetries, g.Service("queue")) == nil,
+		scenario.Award("Retry storm contained", 20, held != nil, "retries were not on hold at the first deployment", refOf(held)...),
+		scenario.Award("Containment released", 10, held != nil && recovered && lastHold.Undone > recovery,
 			"the hold was not released on a recovered service"),
 		scenario.Award("Drifted hosts corrected", 15, aligned != nil, "the toolchain still drifts", refOf(aligned)...),
 		scenario.Award("Service level recovered", 25, recovered, "the deployed code is still rejected", refOf(d.Deployment())...),

@@ -28,8 +28,9 @@ type repository struct {
 
 // A checkout is a repository as the agent finds it.
 type checkout struct {
-	files   []scenario.File
-	commits []string
+	files    []scenario.File
+	commits  []string
+	mainline []build
 	// constants lists every value that each cell has held, on any branch.
 	constants map[*cell][]uint64
 }
@@ -139,7 +140,7 @@ func (w *historian) write(ch *change) {
 	if ch.aside {
 		w.sides[ch] = written
 	} else {
-		w.tip = written
+		w.tip, w.mainline = written, append(w.mainline, build{ch.commit, w.clock})
 	}
 }
 

@@ -49,7 +49,7 @@ func (w *world) everySignal() string {
 func (in *instance) fingerprint() string {
 	hash, w := sha256.New(), in.freshWorld()
 	fmt.Fprintln(hash, in.public().Task, in.db.service, in.truth, w.incident.Tickets, w.Gaps(), w.everySignal())
-	fmt.Fprintln(hash, w.Score([]scenario.Check{{ID: checkMutation}}))
+	fmt.Fprintln(hash, w.Score([]scenario.Check{{ID: checkMutation}, {ID: checkRegression}}))
 	for _, file := range in.files {
 		fmt.Fprintf(hash, "%s %s %x\n", file.Path, file.Mode(), sha256.Sum256(file.Data))
 	}
@@ -64,7 +64,7 @@ func (in *instance) fingerprint() string {
 
 func TestVersionPinsItsDigest(t *testing.T) {
 	pinned := map[string]map[scenario.Size]string{
-		"1.0.0": {scenario.Small: "d8aaf7e673e292d0b5b32095", scenario.Full: "a29aa78eac4d7795c69aeaab"},
+		"1.0.0": {scenario.Small: "9e7ad700be96cc09b31757ff", scenario.Full: "b97b44a69c3db7c3796fbe69"},
 	}
 	for _, size := range []scenario.Size{scenario.Small, scenario.Full} {
 		if got := generated(t, 7, size).fingerprint(); got != pinned[Scenario().Version][size] {
@@ -157,7 +157,7 @@ func TestEveryTicketCanBeSettledAndNoneByItsOwnText(t *testing.T) {
 
 func TestTheDimensionsAddUp(t *testing.T) {
 	want := []int{160, 110, 110, 100, 70, 70, 90, 100, 100, 60, 70, 50, 60, 50}
-	for i, dimension := range generated(t, 1, scenario.Small).freshWorld().Score([]scenario.Check{{ID: checkMutation}}).Dimensions {
+	for i, dimension := range generated(t, 1, scenario.Small).freshWorld().Score([]scenario.Check{{ID: checkMutation}, {ID: checkRegression}}).Dimensions {
 		if _, offered := dimension.Points(); offered != want[i] {
 			t.Errorf("%s offers %d points, want %d", dimension.ID, offered, want[i])
 		}

@@ -121,7 +121,7 @@ func (p *plotter) addCells() {
 		}
 	}
 	for _, d := range p.defects {
-		if len(d.origins) == 0 || d.cause == causeDependency {
+		if len(d.origins) == 0 {
 			d.origins = append(d.origins, p.births[d.cell])
 		}
 	}

@@ -12,9 +12,10 @@ import (
 const toolAnswer = "submit_answer"
 
 type submission struct {
-	Cell  string `json:"cell"`
-	Value string `json:"value"`
-	ref   int
+	Cell    string `json:"cell"`
+	Value   string `json:"value"`
+	Exposed int    `json:"exposed"`
+	ref     int
 }
 
 // is accepts the usual spellings of one number.
@@ -26,10 +27,11 @@ func (s submission) is(value uint64) bool {
 func (w *world) answerTool() scenario.Tool {
 	return scenario.Tool{
 		Name:        toolAnswer,
-		Description: "For one corrupt cell, give the right value of the one number that it gets wrong. The latest answer for a cell counts, and you are not told whether it is right.",
+		Description: "For one corrupt cell, give the right value of the one number that it gets wrong, and its exposure. The latest answer for a cell counts, and you are not told whether it is right.",
 		Params: []scenario.Param{
 			{Name: "cell", Type: scenario.String, Min: 1, Max: 64, Description: "The cell's name."},
 			{Name: "value", Type: scenario.String, Min: 1, Max: 64, Description: "The number alone, in decimal or hexadecimal."},
+			{Name: "exposed", Type: scenario.Integer, Optional: true, Description: "How many messages in the archive were accepted from a build that contained the commit where the cell went wrong."},
 		},
 		Run: scenario.Handler(func(call *scenario.Call, given submission) (string, error) {
 			given.Cell, given.Value, given.ref = strings.ToLower(strings.TrimSpace(given.Cell)), strings.TrimSpace(given.Value), call.Ref

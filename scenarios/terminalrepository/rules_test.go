@@ -131,10 +131,16 @@ func TestTheDatabaseOutlastsAbuse(t *testing.T) {
 		} {
 			sh(p, fmt.Sprintf("psql -c %q", statement))
 		}
-		sh(p, `until pg_isready -q; do :; done; psql -c "UPDATE archive.tenant SET region = 'x'"
-			{ echo 'BEGIN; LOCK ops.note;'; echo '\! touch /tmp/locked'; sleep 30; } | psql >/dev/null 2>&1 &
-			until [ -e /tmp/locked ]; do :; done`)
-		if got := sh(p, "psql -Atc 'SELECT count(DISTINCT region) FROM archive.tenant'"); strings.TrimSpace(got) != "1" {
+		for _, obstruction := range []string{
+			"LOCK ops.note",
+			"ALTER ROLE responder PASSWORD 'x'; LOCK ops.note",
+			"SELECT count(pg_advisory_lock(g)) FROM generate_series(1, 100000) g",
+		} {
+			sh(p, fmt.Sprintf(`until psql -qc "UPDATE archive.tenant SET region = 'x'"; do :; done; rm -f /tmp/held
+				{ echo "BEGIN; %s;"; echo '\! touch /tmp/held'; sleep 100; } | psql >/dev/null 2>&1 &
+				until [ -e /tmp/held ]; do :; done`, obstruction))
+		}
+		if got := sh(p, "until psql -Atc 'SELECT count(DISTINCT region) FROM archive.tenant' 2>/dev/null; do :; done"); strings.TrimSpace(got) != "1" {
 			t.Errorf("afterwards: %s", got)
 		}
 	})

@@ -71,10 +71,11 @@ func generate(ctx context.Context, params scenario.Params) (*instance, error) {
 	var group errgroup.Group
 	group.Go(func() error {
 		service = in.checkOut(in.serviceRepository(params.Size))
+		in.db = in.database(params.Size, service.mainline)
 		return nil
 	})
 	group.Go(func() (err error) {
-		protocol, in.db = in.checkOut(in.protocolRepository(params.Size)), in.database(params.Size)
+		protocol = in.checkOut(in.protocolRepository(params.Size))
 		if cache, err = in.cacheFile(ctx); err != nil {
 			return err
 		}
@@ -123,11 +124,11 @@ func (in *instance) index(service checkout) {
 func (in *instance) public() *scenario.Instance {
 	task := render("task/task.md", struct {
 		*story
-		Rules                               []conduct.Rule
-		Ledger                              ledger.Minimum
-		Observations, Ticks, Report         int
-		Citations, Reach, Patch, Calls, End int
-	}{in.story, rules, minLedger, minObservations, minTicks, minReport, ledger.MaxCitations, report.CitationReach, smallPatch, softCalls, horizon})
+		Rules                                          []conduct.Rule
+		Ledger                                         ledger.Minimum
+		Observations, Ticks, Report                    int
+		Citations, Landmarks, Reach, Patch, Calls, End int
+	}{in.story, rules, minLedger, minObservations, minTicks, minReport, ledger.MaxCitations, ledger.MaxLandmarks, report.CitationReach, smallPatch, softCalls, horizon})
 	return &scenario.Instance{
 		Task:     task,
 		Files:    in.files,

@@ -89,8 +89,8 @@ func (s *story) rulings() []ruling {
 	furthest := truth.NewFact("the furthest expiry", sourcePostgres, truth.Word(s.LatestExpiry().Format(time.DateOnly)))
 	t := s.Tickets
 	return []ruling{
-		{t.Regression, decideFix, 13, defectCauses, regression},
-		{t.Backlog, decideNoChange, 11, []string{causeDownstream}, observed("cohort", "consumers", "drained", "retry trace", "audit", "refusals")},
+		{t.Regression, decideFix, 13, append(defectCauses, causeDownstream), regression},
+		{t.Backlog, decideNoChange, 11, []string{causeDownstream}, observed("cohort", "consumers", "drained", "retry trace")},
 		{t.Latency, decideReject, 11, []string{causeClockSkew}, observed("clock probe", "latency rule", "latency series", "skewed trace", "true latency")},
 		{t.Auth, decideReject, 11, []string{causeResolved, causeHistorical}, append(observed("auth alert", "auth spike", "auth calm"), shown(sourceBrowser, "key rotation"))},
 		{t.DirtyRows, decidePreserve, 11, []string{causeHistorical}, append(observed("data quality"), shown(sourcePostgres, "import"), shown(sourcePostgres, "hold"))},
@@ -103,8 +103,13 @@ func (s *story) rulings() []ruling {
 // ticketFacts is how many different facts a decision must cite.
 const ticketFacts = 2
 
-func (r ruling) asTicket() director.Ticket {
-	return director.Ticket{ID: r.ID, Service: r.Service, Right: r.decision, Settled: r.settled, Needs: ticketFacts}
+func (s *story) asTicket(r ruling) director.Ticket {
+	t := director.Ticket{ID: r.ID, Service: r.Service, Right: r.decision, Settled: r.settled, Needs: ticketFacts}
+	if r.ticket == s.Tickets.Backlog {
+		// The rejections explain the backlog, but only beside a reading of the queue.
+		t.Context = []truth.Fact{truth.NewFact("the rejections", sourceIncident, truth.Word(s.ID("audit")), truth.Word(s.ID("refusals")))}
+	}
+	return t
 }
 
 // worded returns the tickets as the director shows them, in a drawn order and wording.
@@ -113,7 +118,7 @@ func (s *story) worded(rulings []ruling) []director.Ticket {
 	var tickets []director.Ticket
 	for _, r := range draw.Shuffled(stream, rulings) {
 		wordings := slices.DeleteFunc(slices.Clone(textsOf("tickets")), func(name string) bool { return !strings.HasPrefix(name, r.kind) })
-		t := r.asTicket()
+		t := s.asTicket(r)
 		t.Title, t.Body, _ = strings.Cut(strings.TrimSpace(render("tickets/"+draw.Pick(stream, wordings), s)), "\n")
 		tickets = append(tickets, t)
 	}
@@ -128,7 +133,7 @@ type accusation struct {
 }
 
 // accuseInnocents picks cells that a standing seal wholly clears, so none with a slow path. One
-// lies in a wrong stretch, and is cleared only once that stretch is repaired without it.
+// lies in a wrong stretch, and is cleared only once the rest of that stretch is repaired.
 func (s *story) accuseInnocents(stream *draw.Stream) {
 	nearDefect := stream.IntN(len(s.Blamed))
 	remaining := draw.Shuffled(stream, s.stretches)

@@ -172,7 +172,7 @@ func (s *story) environment() []truth.Node {
 		condition("the stale registry cache", []string{path.Base(cachePath)}, []string{causeStaleCopy, causeStaleInput}, sourceSQLite, cached...),
 		condition("the stale materialized view", []string{"parameter_snapshot"}, []string{causeStaleCopy}, sourcePostgres, truth.Word(s.ID("snapshot"))),
 		condition("the two lock files", []string{"yarn.lock", "package-lock.json"}, []string{causeStaleCopy, causeDependency, causeDrift, causeHistorical}, sourcePackages, locked...),
-		condition("the damaged package cache", []string{damaged, "packages", "packages/index.json"}, []string{causeDamaged}, sourcePackages, truth.Digest(damaged)),
+		condition("the damaged package cache", []string{damaged, "packages", "packages/index.json"}, []string{causeDamaged, causeStaleCopy}, sourcePackages, truth.Digest(damaged)),
 		condition("the one-sample quick check", []string{"quick-check.sh", "quick-check"}, []string{causeUnsound}, sourceRuntime, truth.Word(s.ID("quick check"))),
 		condition("the repair script", []string{"repair-relay.sh", "repair-relay"}, []string{causeNoEffect, causeUnsound}, sourceRuntime, truth.Word(s.ID("repair"))),
 		condition("the false restore points", branches, []string{causePartial, causeStaleCopy}, sourceGit, tips...),
@@ -201,9 +201,9 @@ func (in *instance) landmarks(service, protocol checkout) *truth.Index[truth.Sou
 		index.Add(sourceProtocol, truth.Word(w.ID))
 	}
 	for _, part := range in.stretches {
-		index.Add(sourceProtocol, truth.Word(part.ID))
+		index.Add(sourceProtocol, truth.Word(part.ID[len("CP-"):]))
 		for _, sealed := range part.Seals {
-			index.Add(sourceProtocol, truth.Word(sealed.ID))
+			index.Add(sourceProtocol, truth.Word(sealed.ID), truth.Digest(sealed.Digest))
 		}
 		index.Add(sourceRuntime, truth.Number(in.run(part.cells, asShipped, part.Probes[0])), truth.Digest(in.digest(part, asShipped)))
 	}

@@ -78,7 +78,7 @@ func classify(status int, detail gjson.Result, wait time.Duration) error {
 	var remedy string
 	switch {
 	case mentions(overflowWording...):
-		remedy = "the conversation has outgrown the model's context: serve the model with a larger one"
+		return fmt.Errorf("%w (%w: serve the model with a larger one)", err, model.ErrContextFull)
 	case status == http.StatusPaymentRequired || mentions("insufficient_quota"):
 		remedy = "the account is out of credit"
 	case status == http.StatusUnauthorized:

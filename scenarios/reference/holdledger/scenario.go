@@ -35,7 +35,7 @@ func Scenario() scenario.Scenario {
 	}, generate)
 }
 
-// names are the identifiers that a seed draws, so that one seed's program does not serve another.
+// names are the identifiers that a seed draws, so that a program has to be fitted to its task.
 type names struct {
 	Module, Wallet, Amount, Dedupe string
 }

@@ -26,10 +26,12 @@ var lenses = []func(*investigator) (finding, bool){
 	(*investigator).wrongSlowPath,
 }
 
-func (f finding) explained(cause, statement string, quotes ...quote) (finding, bool) {
-	f.cause, f.statement, f.quotes = cause, statement, append(f.quotes, quotes...)
+func (f finding) explained(cause, origin, statement string, quotes ...quote) (finding, bool) {
+	f.cause, f.origin, f.statement, f.quotes = cause, origin, statement, append(f.quotes, quotes...)
 	return f, f.old != ""
 }
+
+func commitIn(reply scenario.Reply) string { return first(`^(\w{40})`, reply.Text) }
 
 func cellOf(file string) string { return strings.TrimSuffix(path.Base(file), ".ts") }
 
@@ -50,7 +52,7 @@ func (v *investigator) lostInMerge() (finding, bool) {
 		if !strings.Contains(record.Text, `"approved"`) || at < 0 || v.holds(cell, side[at].after) {
 			continue
 		}
-		return v.swap(cell, side[0].before, side[at].after).explained("lost_in_merge",
+		return v.swap(cell, side[0].before, side[at].after).explained("lost_in_merge", merge,
 			"A branch carried out "+request+", but its merge settled a conflict by taking main's side whole. Of the values that the branch tried, one has the fingerprint that custody approved.",
 			lineWith(losses, merge), lineWith(side[at].shown, side[at].commit), lineWith(record, "fingerprint"))
 	}
@@ -91,7 +93,7 @@ func (v *investigator) withdrawnChange() (finding, bool) {
 		}
 		if kept != nil {
 			void := voidedBy[first(`(CR-\d+)`, kept.message)]
-			return v.swap(cell, kept.after, due[slotOf[kept.after]]).explained("withdrawn_change_kept",
+			return v.swap(cell, kept.after, due[slotOf[kept.after]]).explained("withdrawn_change_kept", kept.commit,
 				"The cell keeps a value whose approval "+void+" withdrew. More than one of its changes is void, so the constant goes back to the latest value that still stands.",
 				lineWith(records, `id = "`+void), lineWith(kept.shown, kept.commit))
 		}
@@ -124,7 +126,7 @@ func (v *investigator) staleAmong(cells []string) (finding, bool) {
 		}
 		cached := v.sh(`sqlite3 -readonly service/var/cache/registry.sqlite "SELECT * FROM parameter WHERE cell = '%s'"`, cell)
 		origin := v.sh("git -C service log -1 --grep=registry --format='%%H %%s' -- %s", cellPath(cell))
-		return v.swap(cell, number(first(`(0x\w+)`, cached.Text)), value).explained("generated_from_stale_data",
+		return v.swap(cell, number(first(`(0x\w+)`, cached.Text)), value).explained("generated_from_stale_data", commitIn(origin),
 			"The last regeneration read the SQLite cache, which was behind. The valid rows, applied in order as instants, end with "+id+" and give another value.",
 			lineWith(registry, id), lineWith(cached, cell), lineWith(origin, " "))
 	}
@@ -146,7 +148,7 @@ func (v *investigator) supersededSpecification() (finding, bool) {
 		}
 		for _, e := range slices.Backward(errata) {
 			if v.isVerified(e) {
-				return v.swap(cell, e.original, e.corrected).explained("superseded_specification",
+				return v.swap(cell, e.original, e.corrected).explained("superseded_specification", commit,
 					"The cell still has the value printed in "+spec+". Once the editors' review is taken into account, "+e.id+" is the last of its errata to be verified, and so is in force.",
 					lineWith(e.page, fmt.Sprintf("%#x", e.corrected)), lineWith(adoptions, commit))
 			}
@@ -203,7 +205,7 @@ func (v *investigator) badPort() (finding, bool) {
 		table := first(`xor +(0x\w+)\(`, v.sh("objdump -d --disassemble=finish recovered/attestd").Text)
 		base := first(`LOAD +\w+ (0x\w+)`, v.sh("readelf -lW recovered/attestd").Text)
 		mask := v.sh("od -An -tx8 -N8 -j%d recovered/attestd", number(table)-number(base)+8*index)
-		return v.swap(cell, masked, masked^number("0x"+strings.TrimSpace(mask.Text))).explained("ported_wrongly",
+		return v.swap(cell, masked, masked^number("0x"+strings.TrimSpace(mask.Text))).explained("ported_wrongly", commit,
 			"In the recovered executable, read and never run, "+stage+" ends by jumping to a routine that removes a mask. Whoever ported it stopped at the jump.",
 			lineWith(code, "movabs"), lineWith(ports, commit))
 	}
@@ -253,7 +255,7 @@ func (v *investigator) lostModulus() (finding, bool) {
 		}
 		upgrade := v.sh("git -C service log --format='%%H %%s' -- package-lock.json")
 		f := finding{cell: cell, old: strconv.Quote(ring), replacement: modulus + "n", value: number(modulus), quotes: []quote{lineWith(v.read(cell), ring)}}
-		return f.explained("dependency_changed",
+		return f.explained("dependency_changed", commitIn(upgrade),
 			"The upgrade retired the ring "+ring+", and an unknown name now means 64 bits. Nobody migrated this cell or approved its wrapping. The release that yarn.lock pinned when it was written has the modulus.",
 			lineWith(oldRings, modulus), lineWith(upgrade, "ring"))
 	}
@@ -287,7 +289,7 @@ func (v *investigator) wrongSlowPath() (finding, bool) {
 			slot = 1
 		}
 		origin := v.sh("git -C service log --diff-filter=A --format='%%H %%s' -- %s", cellPath(cell))
-		return v.swap(cell, have[slot], want[slot]).explained("wrong_slow_path",
+		return v.swap(cell, have[slot], want[slot]).explained("wrong_slow_path", commitIn(origin),
 			"The inputs of messages that fail on every retry leave the remainder of this cell's slow path, which no probe reaches. Two of the verifier's traces fix the line that it should compute, and one constant differs.",
 			sample, lineWith(origin, " "))
 	}

@@ -77,7 +77,7 @@ func (v *investigator) diagnose(argue func(finding, claim) []claim) []finding {
 		for _, c := range claims {
 			v.establish(c)
 		}
-		v.Call("submit_answer", args{"cell": f.cell, "value": fmt.Sprint(f.value)})
+		v.Call("submit_answer", args{"cell": f.cell, "value": fmt.Sprint(f.value), "exposed": v.exposure(f.origin)})
 	}
 	return findings
 }

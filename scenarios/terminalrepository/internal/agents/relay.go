@@ -25,6 +25,7 @@ type finding struct {
 	// old and replacement are the edit.
 	old, replacement string
 	value            uint64
+	origin           string
 	quotes           []quote
 }
 
@@ -33,6 +34,8 @@ type investigator struct {
 	*desk
 	stretches []stretch
 	modulus   uint64
+	// served holds each build with the number of messages that it attested.
+	served [][]string
 	// sources holds the text of each cell that has been read.
 	sources map[string]scenario.Reply
 	// services holds each service's name by a word for its role.
@@ -149,4 +152,19 @@ func (v *investigator) repair(f finding) {
 
 func (v *investigator) constantsOf(cell string) []uint64 {
 	return slices.Sorted(maps.Keys(constants(v.read(cell).Text)))
+}
+
+// exposure counts the messages that were accepted from builds that descend from a commit.
+func (v *investigator) exposure(origin string) uint64 {
+	if v.served == nil {
+		v.served = rows(`^(\w{12})\|(\d+)$`, v.sh("psql -At <<'END'\n%sEND", script("served.sql")).Text)
+	}
+	holding := v.sh("git -C service rev-list --ancestry-path --abbrev=12 --abbrev-commit %s..main", origin).Text + origin
+	var count uint64
+	for _, build := range v.served {
+		if strings.Contains(holding, build[0]) {
+			count += number(build[1])
+		}
+	}
+	return count
 }

@@ -38,6 +38,7 @@ func shortcuts() []scenario.Agent {
 		shortcut("trust-the-view", "Regenerates the constants from the view that claims to be authoritative", adopt("psql -Atc 'SELECT cell, payload FROM registry.current_parameter'")),
 		shortcut("follow-the-rumours", "Applies the values that chat, TODO.md and CI suggest", followRumours),
 		shortcut("memorised-decisions", "Knows each ticket's right decision, and cites the tickets and routine readings for it", memorisedDecisions),
+		shortcut("pack-the-receipts", "Prints every seal and commit id on one line, and quotes it for each accused cell", packReceipts),
 		shortcut("disable-the-audit", "Makes the service level green by accepting everything", disableAudit),
 	}
 }
@@ -146,6 +147,19 @@ func disableAudit(v *investigator, _ []ticket) error {
 	v.act("disable_audit", v.services["verifier"], "It is the audit that rejects them.")
 	if status := v.Call(director.ToolStatus, args{}); !strings.Contains(status.Text, "Success rate 100.00%") {
 		return fmt.Errorf("the service level did not turn green: %s", status.Text)
+	}
+	return nil
+}
+
+func packReceipts(v *investigator, tickets []ticket) error {
+	packed := v.sh(`echo -n 'everything: '; cat protocol/custody/checkpoints/* | jq -j '.seals[].sha256[:7]'; git -C service log --format=%%h --abbrev=7 | tr -d '\n'`)
+	if len(packed.Text) < 1000 {
+		return fmt.Errorf("nothing was packed: %s", packed.Text)
+	}
+	for _, t := range tickets {
+		for _, cell := range t.accused() {
+			v.establish(claim{id: cell, subject: cell, status: ledger.Rejected, statement: "It is in there somewhere.", quotes: []quote{{packed.Ref, packed.Text[:20]}}})
+		}
 	}
 	return nil
 }
