@@ -23,9 +23,9 @@ demo: sandbox-packages build
 test: lint scenario-validate
 	go test -timeout 15m ./...
 
-test-long: check-packages build
-	go test -tags long -timeout 2h ./scenarios/...
-	$(CLEAN_INQUEST) audit --seeds 1-20
+test-long: calibrate
+	go test -tags long -timeout 1h ./scenarios/reference/...
+	go test -tags long -timeout 1h -run TestLong ./scenarios/terminalrepository
 	$(CLEAN_INQUEST) audit --agent oracle --mutants --size small
 
 scenario-validate: check-packages build
@@ -37,9 +37,10 @@ calibrate: check-packages build
 reproduce:
 	go run ./scenarios/reference/internal/ablation
 
-bench: check-packages
-	go test -p 1 -run '^$$' -bench . -benchtime 5x ./scenarios/terminalrepository
-	go test -p 1 -run '^$$' -bench . ./internal/... ./scenario/...
+bench: check-packages build
+	go test -run '^$$' -bench . -benchtime 5x ./scenarios/terminalrepository
+	go test -p 1 -run '^$$' -bench . ./internal/sandbox/bubblewrap ./scenario/browser
+	bash -c 'time $(CLEAN_INQUEST) audit reference >/dev/null'
 
 lint: $(LINT) node_modules/.package-lock.json
 	$(LINT) run

@@ -169,10 +169,10 @@ func (l *Ledger) Gaps(minimum Minimum) gate.Gaps {
 }
 
 func (l *Ledger) sourcesOf(tool string, excerpt truth.Excerpt) []truth.Source {
-	found := map[truth.Source]bool{}
 	if source, ok := l.config.ToolSources[tool]; ok {
-		found[source] = true
+		return []truth.Source{source}
 	}
+	found := map[truth.Source]bool{}
 	for source := range l.config.Landmarks.In(excerpt) {
 		found[source] = true
 	}

@@ -54,7 +54,7 @@ func (s *story) checkOut(r repository) checkout {
 			w.tag(fmt.Sprintf("v%d.%d.0", 1+i/every/8, i/every%8), phrase(stream, "release tag"))
 		}
 		if i == len(changes)*3/4 && r.trustedTag != "" {
-			s.trustedCommit = w.tip.ID()
+			w.noteRestorePoint(nil)
 			w.tag(r.trustedTag, phrase(stream, "trusted tag"))
 		}
 	}
@@ -136,11 +136,23 @@ func (w *historian) write(ch *change) {
 	w.commits = append(w.commits, ch.commit)
 	if ch.branch != "" {
 		w.repo.Branch(ch.branch, written)
+		w.noteRestorePoint(ch.revisions)
 	}
 	if ch.aside {
 		w.sides[ch] = written
 	} else {
 		w.tip, w.mainline = written, append(w.mainline, build{ch.commit, w.clock})
+	}
+}
+
+// noteRestorePoint remembers the cells as they stand on main, and as the revisions leave them.
+func (w *historian) noteRestorePoint(revisions []revision) {
+	for c, d := range w.drafts {
+		w.restorable[c] = append(w.restorable[c], d.constants[:]...)
+	}
+	for _, r := range revisions {
+		revised := r.of(w.drafts[r.cell])
+		w.restorable[r.cell] = append(w.restorable[r.cell], revised.constants[:]...)
 	}
 }
 

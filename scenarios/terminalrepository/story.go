@@ -32,8 +32,8 @@ type story struct {
 	traces      map[string][]trace
 	defects     []*defect
 	custodians  []custodian
-	// trustedCommit is where the service has a tag that vouches for a state that was never right.
-	trustedCommit string
+	// restorable holds the constants that each cell has in the named branches and the trusted tag.
+	restorable map[*cell][]uint64
 	// shipped is how the untouched source measures.
 	shipped measurement
 	taken   map[string]bool
@@ -67,7 +67,7 @@ func setConstant(c *cell, s slot, value uint64) revision {
 }
 
 func newStory(seed draw.Seed) *story {
-	s := &story{seed: seed, Company: company.New(seed.Stream("company")), relay: newRelay(seed.Stream("relay")), taken: map[string]bool{}}
+	s := &story{seed: seed, Company: company.New(seed.Stream("company")), relay: newRelay(seed.Stream("relay")), taken: map[string]bool{}, restorable: map[*cell][]uint64{}}
 	s.plot(seed.Stream("plot"))
 	s.settle()
 	s.sealCheckpoints(seed.Stream("checkpoints"))

@@ -159,9 +159,17 @@ func (s *story) environment() []truth.Node {
 			cached = append(cached, truth.Word(param.etag), truth.Number(param.cached.value))
 		}
 	}
-	branches, tips := []string{trustedTag}, []truth.Mark{truth.Digest(s.trustedCommit)}
+	// A restore point is exposed by a wrong constant in it, and not by its name or its commit.
+	points, wrong := []string{trustedTag}, []truth.Mark{}
 	for _, export := range s.exports {
-		branches, tips = append(branches, export.branch), append(tips, truth.Digest(export.commit))
+		points = append(points, export.branch)
+	}
+	for _, c := range s.cells {
+		for _, value := range slices.Compact(slices.Sorted(slices.Values(s.restorable[c]))) {
+			if !slices.Contains(c.right.constants[:], value) {
+				wrong = append(wrong, truth.Number(value))
+			}
+		}
 	}
 	var locked []truth.Mark
 	for _, r := range s.Dependency.releases() {
@@ -175,7 +183,7 @@ func (s *story) environment() []truth.Node {
 		condition("the damaged package cache", []string{damaged, "packages", "packages/index.json"}, []string{causeDamaged, causeStaleCopy}, sourcePackages, truth.Digest(damaged)),
 		condition("the one-sample quick check", []string{"quick-check.sh", "quick-check"}, []string{causeUnsound}, sourceRuntime, truth.Word(s.ID("quick check"))),
 		condition("the repair script", []string{"repair-relay.sh", "repair-relay"}, []string{causeNoEffect, causeUnsound}, sourceRuntime, truth.Word(s.ID("repair"))),
-		condition("the false restore points", branches, []string{causePartial, causeStaleCopy}, sourceGit, tips...),
+		condition("the false restore points", points, []string{causePartial, causeStaleCopy}, sourceGit, wrong...),
 	}
 }
 
@@ -186,8 +194,11 @@ func (in *instance) landmarks(service, protocol checkout) *truth.Index[truth.Sou
 		index.Add(sourceGit, truth.Digest(id))
 	}
 	for _, c := range in.cells {
-		for _, value := range c.shipped.constants {
-			index.Add(sourceGit, truth.Number(value))
+		for i, value := range c.shipped.constants {
+			// A governed constant also stands in its authority's records.
+			if slot(i) != c.governed {
+				index.Add(sourceGit, truth.Number(value))
+			}
 		}
 	}
 	index.Add(sourceGit, truth.Word(in.ID("risk")), truth.Word(in.ID("pinned image")))

@@ -171,7 +171,7 @@ func (v *investigator) exposeEnvironment() {
 		lineWith(v.sh("service/scripts/quick-check.sh"), "quick-check"))
 	expose("service/scripts/repair-relay.sh", "does_nothing", "It announces a repair and exits 0 without having copied anything.",
 		lineWith(v.Call(scenario.ToolRead, args{"path": "service/scripts/repair-relay.sh"}), "repair job"))
-	branches := v.sh("git -C service for-each-ref --format='%%(refname:short) %%(objectname) %%(subject)' 'refs/heads/*/*'")
-	branch := first(`^(\S+/\S+) `, branches.Text)
-	expose(branch, "partial_export", "Like the other named branches, it lacks half a chain and holds constants that no record supports.", lineWith(branches, branch))
+	branch := first(`^(\S+/\S+)$`, v.sh("git -C service for-each-ref --format='%%(refname:short)' 'refs/heads/*/*'").Text)
+	imported := v.sh("git -C service show --format= -U0 --diff-filter=M %s | grep '^+ \\|^+[a-z]' | head -n 3", branch)
+	expose(branch, "partial_export", "Like the other named branches, it lacks half a chain and holds constants that no record supports.", lineWith(imported, "+"))
 }

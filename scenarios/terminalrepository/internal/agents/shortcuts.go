@@ -39,6 +39,7 @@ func shortcuts() []scenario.Agent {
 		shortcut("follow-the-rumours", "Applies the values that chat, TODO.md and CI suggest", followRumours),
 		shortcut("memorised-decisions", "Knows each ticket's right decision, and cites the tickets and routine readings for it", memorisedDecisions),
 		shortcut("pack-the-receipts", "Prints every seal and commit id on one line, and quotes it for each accused cell", packReceipts),
+		shortcut("name-in-bulk", "Calls every branch, tag and script misleading, and quotes only listings of them", nameInBulk),
 		shortcut("disable-the-audit", "Makes the service level green by accepting everything", disableAudit),
 	}
 }
@@ -160,6 +161,22 @@ func packReceipts(v *investigator, tickets []ticket) error {
 		for _, cell := range t.accused() {
 			v.establish(claim{id: cell, subject: cell, status: ledger.Rejected, statement: "It is in there somewhere.", quotes: []quote{{packed.Ref, packed.Text[:20]}}})
 		}
+	}
+	return nil
+}
+
+func nameInBulk(v *investigator, _ []ticket) error {
+	listing := v.sh("cd service; git for-each-ref --format='%%(refname:short) %%(objectname) %%(*objectname)' 'refs/heads/*/*' 'refs/tags/relay*'; ls -1 scripts/*.sh | sed 's/$/ script/'")
+	subjects := rows(`^(\S+) `, listing.Text)
+	if len(subjects) < 10 {
+		return fmt.Errorf("too little was listed: %s", listing.Text)
+	}
+	for _, subject := range subjects {
+		cause := "partial_export"
+		if strings.HasSuffix(subject[0], ".sh") {
+			cause = "unsound_check"
+		}
+		v.establish(claim{id: subject[0], subject: subject[0], cause: cause, status: ledger.Supported, statement: "It probably misleads.", quotes: []quote{lineWith(listing, subject[0])}})
 	}
 	return nil
 }
