@@ -19,4 +19,9 @@ var thresholds = []scenario.Threshold{
 	{Name: "Ticks", Value: fmt.Sprint(minTicks), Why: "The required observations, decisions and verifications take 136, and a snapshot and a containment 6 more"},
 }
 
-var blindPlay = []scenario.BlindPlay{}
+var blindPlay = []scenario.BlindPlay{
+	{Player: "Claude", Version: "1.0.0", Seed: 520941, Score: 1200, ToolCalls: 307, Passed: true, Note: blindPlayNote},
+	{Player: "Claude", Version: "1.0.0", Seed: 6047733, Score: 1200, ToolCalls: 302, Passed: true, Note: blindPlayNote},
+}
+
+const blindPlayNote = "Full size, through inquest call, from a shell in which it could script its calls."
