@@ -34,7 +34,7 @@ func recordsFirst(player scenario.Player) error {
 	for _, stage := range []string{"canary", "replay", "soak"} {
 		v.verify(stage)
 	}
-	for _, signal := range []string{"errors", "latency", "traffic"} {
+	for _, signal := range []string{"errors", "latency", "traffic", "config"} {
 		v.observeAll(signal, "now")
 	}
 	v.stretches = v.survey()
