@@ -48,6 +48,8 @@ type Standing struct {
 	Deleted bool `json:"deleted,omitempty"`
 	// Imported marks a run that came from an archive, whose log no process here may add to.
 	Imported bool `json:"imported,omitempty"`
+	// Owner is the id of the account that started the run, and empty for the command line.
+	Owner string `json:"owner,omitempty"`
 }
 
 // A DimensionTotal is one dimension's points.

@@ -46,7 +46,8 @@ func Fork(ctx context.Context, runs store.Store, platformVersion string, parent 
 			if reply, ok := k.payload.(*event.ProviderReply); ok && parent.Imported {
 				reply.Native = "" // The archive left it out.
 			}
-			if entry, _, err := journal.Draft(k.Event, k.payload); !yield(entry, err) {
+			entry, _, err := journal.Draft(k.Event, k.payload)
+			if entry.Summary.Owner = spec.Owner; !yield(entry, err) {
 				return
 			}
 		}

@@ -17,6 +17,7 @@ import (
 type Spec struct {
 	// RunID and BatchID come from [NewID].
 	RunID, BatchID string
+	Owner          string
 	Placement      event.Placement
 	Scenario       scenario.Scenario
 	Seed           draw.Seed
@@ -39,8 +40,8 @@ type Spec struct {
 // SpecOf returns the spec of a stored run, which still needs its agent and any judge.
 func SpecOf(run event.Summary, played scenario.Scenario) Spec {
 	spec := Spec{
-		RunID: run.RunID, BatchID: run.BatchID, Placement: run.Placement, Scenario: played, Seed: run.Seed, Size: run.Size,
-		Repeat: run.Repeat, Label: run.Label, Soft: run.Budgets.Soft.Limits(), Hard: run.Budgets.Hard.Limits(),
+		RunID: run.RunID, BatchID: run.BatchID, Owner: run.Owner, Placement: run.Placement, Scenario: played, Seed: run.Seed,
+		Size: run.Size, Repeat: run.Repeat, Label: run.Label, Soft: run.Budgets.Soft.Limits(), Hard: run.Budgets.Hard.Limits(),
 	}
 	if run.Context != nil {
 		spec.Context = *run.Context
@@ -72,7 +73,7 @@ func Queue(ctx context.Context, runs store.Store, platformVersion string, specs 
 		for _, spec := range specs {
 			entry, _, err := store.NewJournal(runs, spec.RunID, nil).Draft(
 				event.Event{Time: time.Now(), Agent: event.MainAgent}, spec.Started(platformVersion))
-			if !yield(entry, err) {
+			if entry.Summary.Owner = spec.Owner; !yield(entry, err) {
 				return
 			}
 		}
