@@ -80,10 +80,10 @@ func (a *app) auditTargets(names, agents []string) ([]scenario.Scenario, error) 
 		if err != nil {
 			return nil, err
 		}
-		targets = append(targets, found.scenarios...)
+		targets = append(targets, found.Scenarios...)
 	}
 	if len(names) == 0 {
-		targets = slices.Clone(a.scenarios)
+		targets = slices.Clone(a.catalog.Scenarios)
 	}
 	var known []string
 	targets = slices.DeleteFunc(targets, func(s scenario.Scenario) bool {

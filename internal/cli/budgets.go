@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
-	"math"
-
 	"github.com/spf13/pflag"
 
+	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/scenario"
 )
 
@@ -29,32 +27,23 @@ func (f *budgetFlags) register(set *pflag.FlagSet, whose string) {
 	set.Int64Var(&f.soft.Tokens, "soft-tokens", 0, "warn after `N` tokens"+soft)
 }
 
-func (f *budgetFlags) resolve(soft, hard scenario.Budget) (scenario.Budget, scenario.Budget, error) {
-	err := cmp.Or(
-		override(f.set, "time", &soft.ActiveTime, &hard.ActiveTime, f.soft.ActiveTime, f.hard.ActiveTime),
-		override(f.set, "tool-calls", &soft.ToolCalls, &hard.ToolCalls, f.soft.ToolCalls, f.hard.ToolCalls),
-		override(f.set, "requests", &soft.Requests, &hard.Requests, f.soft.Requests, f.hard.Requests),
-		override(f.set, "tokens", &soft.Tokens, &hard.Tokens, f.soft.Tokens, f.hard.Tokens),
-	)
-	return soft, hard, err
+func (f *budgetFlags) resolve() plan.Budgets {
+	return plan.Budgets{
+		Time:      limit(f.set, "time", &f.soft.ActiveTime, &f.hard.ActiveTime),
+		ToolCalls: limit(f.set, "tool-calls", &f.soft.ToolCalls, &f.hard.ToolCalls),
+		Requests:  limit(f.set, "requests", &f.soft.Requests, &f.hard.Requests),
+		Tokens:    limit(f.set, "tokens", &f.soft.Tokens, &f.hard.Tokens),
+	}
 }
 
-// override applies one pair of flags to one pair of limits.
-func override[T ~int64](set *pflag.FlagSet, name string, soft, hard *T, softFlag, hardFlag T) error {
-	if softFlag < 0 || hardFlag < 0 {
-		return wrongCall("--max-%[1]s and --soft-%[1]s cannot be negative", name)
+func limit[T ~int64](set *pflag.FlagSet, measure string, soft, hard *T) plan.Limit[T] {
+	return plan.Limit[T]{Soft: ifGiven(set, "soft-"+measure, soft), Hard: ifGiven(set, "max-"+measure, hard)}
+}
+
+// ifGiven returns nil for a flag that was left out.
+func ifGiven[T any](set *pflag.FlagSet, name string, value *T) *T {
+	if !set.Changed(name) {
+		return nil
 	}
-	if set.Changed("max-" + name) {
-		if *hard > 0 {
-			*soft = T(math.Ceil(float64(hardFlag) * float64(*soft) / float64(*hard)))
-		}
-		*hard = hardFlag
-		*soft = max(min(*soft, *hard), 0)
-	}
-	if set.Changed("soft-" + name) {
-		if *soft = softFlag; *hard > 0 && *soft > *hard {
-			return wrongCall("--soft-%[1]s %[2]v is above the hard limit of %[3]v; raise --max-%[1]s too", name, *soft, *hard)
-		}
-	}
-	return nil
+	return value
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/model"
 	"github.com/inquest-eval/inquest/internal/model/external"
+	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/store"
 )
 
@@ -88,7 +89,7 @@ func findExternalRun(ctx context.Context, runs store.Store, prefix string) (even
 	if err != nil {
 		return event.Summary{}, err
 	}
-	if found[0].Agent != externalAgent {
+	if found[0].Agent != plan.External {
 		return event.Summary{}, wrongCall("%s is played by %s; only a run started with --agent external takes calls", prefix, found[0].Agent)
 	}
 	return found[0], nil

@@ -13,6 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inquest-eval/inquest/internal/display"
+	"github.com/inquest-eval/inquest/internal/mistake"
+	"github.com/inquest-eval/inquest/internal/plan"
+	"github.com/inquest-eval/inquest/internal/provider"
 	"github.com/inquest-eval/inquest/internal/suite"
 	"github.com/inquest-eval/inquest/scenario"
 )
@@ -27,8 +30,7 @@ const (
 // An app is what all commands share.
 type app struct {
 	version   string
-	scenarios []scenario.Scenario
-	suites    []suite.Suite
+	catalog   plan.Catalog
 	json, yes bool
 }
 
@@ -43,7 +45,7 @@ func Main(version string, scenarios []scenario.Scenario, args []string, suites .
 	}
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 
-	a := &app{version: version, scenarios: scenarios, suites: suites}
+	a := &app{version: version, catalog: plan.Catalog{Scenarios: scenarios, Suites: suites}}
 	command, err := a.root(args).ExecuteContextC(ctx)
 	if err == nil {
 		return exitOK
@@ -121,7 +123,7 @@ func wrongCall(format string, args ...any) error {
 // does adapts a command's body, marking its errors as failures unless they say otherwise.
 func does(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		err := body(cmd, args)
+		err := inFlagTerms(body(cmd, args), "")
 		switch _, marked := errors.AsType[*exitError](err); {
 		case err == nil || marked:
 			return err
@@ -140,4 +142,19 @@ func takes(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// inFlagTerms marks the user's mistakes as wrong calls, and names each field by its flag.
+func inFlagTerms(err error, prefix string) error {
+	input, ok := errors.AsType[*mistake.Error](err)
+	if _, marked := errors.AsType[*exitError](err); marked || !ok {
+		return err
+	}
+	spelled := input.Spell(func(field mistake.Field) string {
+		if field == provider.FieldKeyVariable {
+			field = "api-key-env"
+		}
+		return strings.Replace("--"+prefix+strings.ReplaceAll(string(field), "_", "-"), "judge-model", "judge", 1)
+	})
+	return wrongCall("%s", strings.Replace(err.Error(), input.Error(), spelled, 1))
 }

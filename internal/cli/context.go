@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/pflag"
 
 	"github.com/inquest-eval/inquest/internal/compaction"
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/plan"
 )
 
 var contextFlagNames = []string{"compact-trigger", "compact-target", "compact-emergency"}
@@ -25,20 +24,10 @@ func (f *contextFlags) register(set *pflag.FlagSet) {
 	set.IntVar(&f.limits.Emergency, "compact-emergency", usual.Emergency, "compact it to `N` characters when the provider finds it too long")
 }
 
-// resolve returns the zero limits if no flag was given.
-func (f *contextFlags) resolve() (event.ContextLimits, error) {
-	if !slices.ContainsFunc(contextFlagNames, f.set.Changed) {
-		return event.ContextLimits{}, nil
+func (f *contextFlags) resolve() plan.Compaction {
+	return plan.Compaction{
+		Trigger:   ifGiven(f.set, "compact-trigger", &f.limits.Trigger),
+		Target:    ifGiven(f.set, "compact-target", &f.limits.Target),
+		Emergency: ifGiven(f.set, "compact-emergency", &f.limits.Emergency),
 	}
-	limits := f.limits
-	if !f.set.Changed("compact-target") {
-		limits.Target = limits.Trigger / 3 * 2
-	}
-	if !f.set.Changed("compact-emergency") {
-		limits.Emergency = limits.Target / 2
-	}
-	if err := compaction.Check(limits); err != nil {
-		return limits, wrongCall("cannot compact at %d to %d or %d characters: %v", limits.Trigger, limits.Target, limits.Emergency, err)
-	}
-	return limits, nil
 }

@@ -19,7 +19,7 @@ func manages(body func(*cobra.Command, provider.Manager, []string) error) func(*
 			return err
 		}
 		defer runs.Close()
-		return inFlagTerms(body(cmd, newManager(runs), args), "")
+		return vaultError(body(cmd, newManager(runs), args), "")
 	})
 }
 

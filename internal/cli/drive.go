@@ -18,6 +18,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/display"
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/store"
 )
@@ -75,7 +76,7 @@ func (a *app) runnerConfig(cmd *cobra.Command, runs store.Store) runner.Config {
 }
 
 func (a *app) ensureArchive(cmd *cobra.Command, runs store.Store, run event.Summary) {
-	played, _ := a.scenarioOf(run) // Without it the archive has no diffs.
+	played, _ := a.catalog.ScenarioOf(run) // Without it the archive has no diffs.
 	a.runnerConfig(cmd, runs).EnsureArchive(cmd.Context(), run, played)
 }
 
@@ -85,7 +86,7 @@ func (d *driver) drive(specs []runner.Spec, ended []event.Summary) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	limitMemory(min(d.concurrency, len(specs)))
 	switch {
-	case len(specs) == 0 || specs[0].Agent.Name != externalAgent:
+	case len(specs) == 0 || specs[0].Agent.Name != plan.External:
 		return d.playBatch(specs, ended)
 	case d.detached:
 		return d.playDetached(specs[0])

@@ -21,7 +21,7 @@ func recordWith(write func(context.Context, io.Writer, store.Reader, event.Summa
 		run, options := runs[0], archive.Options{PlatformVersion: e.version}
 		err := contain.Panic(func() (err error) {
 			var held bool
-			if options.Scenario, held = verify.ScenarioOf(run, e.scenarios); !held {
+			if options.Scenario, held = verify.ScenarioOf(run, e.catalog.Scenarios); !held {
 				return fmt.Errorf("this inquest does not hold %s %s", run.Scenario, run.ScenarioVersion)
 			}
 			options.Instance, err = options.Scenario.Generate(ctx, scenario.Params{Seed: run.Seed, Size: run.Size, CacheDir: cacheDir()})

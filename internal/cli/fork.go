@@ -6,18 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/runner"
-	"github.com/inquest-eval/inquest/internal/store"
 )
 
 type forkFlags struct {
-	agents  agentFlags
-	budgets budgetFlags
-	context contextFlags
+	cast    castFlags
 	driving drivingFlags
 	turn    int
-	label   string
 }
 
 func (a *app) forkCommand() *cobra.Command {
@@ -34,11 +30,8 @@ func (a *app) forkCommand() *cobra.Command {
 	set.SortFlags = false
 	set.IntVar(&flags.turn, "turn", 0, "keep the first `N` turns with their results; 0 keeps only the task")
 	_ = command.MarkFlagRequired("turn") // It fails only for an unknown flag.
-	flags.agents.register(set)
-	set.StringVar(&flags.label, "label", "", "label the fork with `TEXT` (default: the agent's or the profile's name)")
+	flags.cast.register(set, "the parent's")
 	flags.driving.register(set)
-	flags.budgets.register(set, "the parent's")
-	flags.context.register(set)
 	return command
 }
 
@@ -56,7 +49,11 @@ func (a *app) fork(cmd *cobra.Command, prefix string, flags *forkFlags) error {
 	if len(found) > 1 {
 		return wrongCall("%s is a batch of %d runs; name the one to fork", prefix, len(found))
 	}
-	specs, err := a.planForks(cmd, runs, found[0], flags)
+	cast, err := flags.cast.resolve(cmd, runs)
+	if err := cmp.Or(err, flags.driving.check(cast.Agent == plan.External)); err != nil {
+		return err
+	}
+	specs, err := a.catalog.Forks(found[0], cast)
 	if err != nil {
 		return err
 	}
@@ -72,32 +69,4 @@ func (a *app) fork(cmd *cobra.Command, prefix string, flags *forkFlags) error {
 		}
 	}
 	return d.drive(specs, nil)
-}
-
-// planForks returns one fork for each agent.
-func (a *app) planForks(cmd *cobra.Command, runs store.Store, parent event.Summary, flags *forkFlags) ([]runner.Spec, error) {
-	played, playedErr := a.scenarioOf(parent)
-	playersOf, agentsErr := flags.agents.resolve(cmd.Context(), runs)
-	limits, limitsErr := flags.context.resolve()
-	if err := cmp.Or(playedErr, agentsErr, limitsErr, flags.driving.check(flags.agents.agent == externalAgent)); err != nil {
-		return nil, err
-	}
-	agents, err := playersOf(played)
-	if err != nil {
-		return nil, err
-	}
-	fork := runner.SpecOf(parent, played)
-	fork.BatchID, fork.Context = runner.NewID(), cmp.Or(limits, fork.Context)
-	if fork.Soft, fork.Hard, err = flags.budgets.resolve(fork.Soft, fork.Hard); err != nil {
-		return nil, err
-	}
-	if fork.Judge, err = flags.agents.resolveJudge(cmd, runs); err != nil {
-		return nil, err
-	}
-	specs := make([]runner.Spec, len(agents))
-	for i, agent := range agents {
-		fork.RunID, fork.Agent, fork.Label = runner.NewID(), agent, cmp.Or(flags.label, defaultLabel(agent))
-		specs[i] = fork
-	}
-	return specs, nil
 }

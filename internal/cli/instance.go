@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"math/rand/v2"
-
 	"github.com/spf13/pflag"
 
+	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/suite"
 	"github.com/inquest-eval/inquest/scenario"
 	"github.com/inquest-eval/inquest/scenario/draw"
@@ -23,9 +22,9 @@ func (f *instanceFlags) register(set *pflag.FlagSet) {
 }
 
 func (f *instanceFlags) resolve() (scenario.Params, error) {
-	params := scenario.Params{Seed: rand.N(draw.MaxSeed + 1), Size: scenario.Size(f.size), CacheDir: cacheDir()}
-	if params.Size != scenario.Full && params.Size != scenario.Small {
-		return params, wrongCall("--size must be %s or %s, not %q", scenario.Full, scenario.Small, f.size)
+	params := scenario.Params{Seed: plan.RandomSeed(), Size: scenario.Size(f.size), CacheDir: cacheDir()}
+	if err := plan.CheckSize(params.Size); err != nil {
+		return params, err
 	}
 	if f.set.Changed("seed") {
 		var err error

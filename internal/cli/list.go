@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/display"
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/suite"
 	"github.com/inquest-eval/inquest/scenario"
 )
@@ -38,14 +39,14 @@ func (a *app) listCommand() *cobra.Command {
 }
 
 func (a *app) list(cmd *cobra.Command, args []string) error {
-	scenarios, suites, w := a.scenarios, a.suites, cmd.OutOrStdout()
+	scenarios, suites, w := a.catalog.Scenarios, a.catalog.Suites, cmd.OutOrStdout()
 	if len(args) == 1 {
 		t, err := a.resolveTarget(args[0])
 		if err != nil {
 			return err
 		}
-		if scenarios, suites = t.scenarios, nil; t.suite != nil {
-			scenarios, suites = nil, []suite.Suite{*t.suite}
+		if scenarios, suites = t.Scenarios, nil; t.Suite != nil {
+			scenarios, suites = nil, []suite.Suite{*t.Suite}
 		}
 	}
 	for i := range len(scenarios) + len(suites) {
@@ -55,7 +56,7 @@ func (a *app) list(cmd *cobra.Command, args []string) error {
 		var err error
 		if i < len(scenarios) {
 			err = a.printScenario(w, scenarios[i])
-		} else if coverage := suites[i-len(scenarios)].Coverage(a.scenarios); a.json {
+		} else if coverage := suites[i-len(scenarios)].Coverage(a.catalog.Scenarios); a.json {
 			err = display.JSON(w, coverage)
 		} else {
 			err = display.Suite(w, coverage)
@@ -72,10 +73,10 @@ func (a *app) printScenario(w io.Writer, s scenario.Scenario) error {
 		Scenario: s.Name, Version: s.Version, Summary: s.Summary, MaxScore: s.MaxScore,
 		Budgets: event.Budgets{Soft: event.NewBudget(s.Soft), Hard: event.NewBudget(s.Hard)},
 	}
-	for _, agent := range builtInAgents(s) {
+	for _, agent := range plan.BuiltInAgents(s) {
 		listed.Agents = append(listed.Agents, listedAgent{agent.Name, string(agent.Kind), agent.Summary})
 	}
-	listed.Agents = append(listed.Agents, listedAgent{externalAgent, externalAgent, "You, or any program, through inquest call."})
+	listed.Agents = append(listed.Agents, listedAgent{plan.External, plan.External, "You, or any program, through inquest call."})
 	if a.json {
 		return display.JSON(w, listed)
 	}

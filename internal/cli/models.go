@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -56,24 +55,16 @@ func (f *modelFlags) players(ctx context.Context, runs store.Store) ([]model.Age
 	for _, choice := range choices {
 		agent, err := manager.Agent(ctx, choice)
 		if err != nil {
-			return nil, inFlagTerms(err, "")
+			return nil, vaultError(err, "")
 		}
 		agents = append(agents, agent)
 	}
 	for _, name := range f.profiles {
 		agent, err := manager.ProfileAgent(ctx, name)
 		if err != nil {
-			return nil, inFlagTerms(err, "")
+			return nil, vaultError(err, "")
 		}
 		agents = append(agents, agent)
-	}
-	seen := map[string]bool{}
-	for _, agent := range agents {
-		label := cmp.Or(agent.Access.Profile, agent.Name)
-		if seen[label] {
-			return nil, wrongCall("%s is named twice; to play it more than once, use --repeat", label)
-		}
-		seen[label] = true
 	}
 	return agents, nil
 }
@@ -113,7 +104,7 @@ func (f *modelFlags) addressedProtocol() (string, error) {
 	for _, name := range f.models {
 		protocol, _, err := provider.ParseModel(name)
 		if err != nil {
-			return "", inFlagTerms(err, "")
+			return "", vaultError(err, "")
 		}
 		if !slices.Contains(all, protocol.Name) {
 			if all = append(all, protocol.Name); protocol.SelfHosted {
@@ -139,7 +130,7 @@ func (f *modelFlags) judge(ctx context.Context, runs store.Store) (*model.Agent,
 	if f.judgeModel != "" {
 		protocol, _, err := provider.ParseModel(f.judgeModel)
 		if err != nil {
-			return nil, inFlagTerms(err, prefix)
+			return nil, vaultError(err, prefix)
 		}
 		if shared = protocol.SelfHosted && endpoint.baseURL == "" && f.endpoint.baseURL != ""; shared {
 			if endpoint.baseURL = f.endpoint.baseURL; f.judgeEndpoint == (endpointFlags{}) {
@@ -164,15 +155,9 @@ func (f *modelFlags) judge(ctx context.Context, runs store.Store) (*model.Agent,
 		return nil, nil
 	}
 	if err != nil {
-		return nil, inFlagTerms(err, prefix)
+		return nil, vaultError(err, prefix)
 	}
 	return &agent, nil
-}
-
-// reopenModel returns the model of a run that was started here, with today's key.
-func reopenModel(ctx context.Context, runs store.Store, identity event.Identity) (model.Agent, error) {
-	agent, err := newManager(runs).Reopen(ctx, identity)
-	return agent, inFlagTerms(err, "")
 }
 
 func newManager(runs store.Store) provider.Manager {
@@ -182,20 +167,10 @@ func newManager(runs store.Store) provider.Manager {
 	}
 }
 
-// inFlagTerms marks the user's mistakes as wrong calls, and names each field by its flag.
-func inFlagTerms(err error, prefix string) error {
+// vaultError is inFlagTerms where a credential or a profile may be missing, or its name taken.
+func vaultError(err error, prefix string) error {
 	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrNameTaken) {
 		return wrongCall("%w", err)
 	}
-	input, ok := errors.AsType[*provider.InputError](err)
-	if !ok {
-		return err
-	}
-	spelled := input.Spell(func(field provider.Field) string {
-		if field == provider.FieldKeyVariable {
-			field = "api-key-env"
-		}
-		return strings.Replace("--"+prefix+strings.ReplaceAll(string(field), "_", "-"), "judge-model", "judge", 1)
-	})
-	return wrongCall("%s", strings.Replace(err.Error(), input.Error(), spelled, 1))
+	return inFlagTerms(err, prefix)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/display"
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/store"
 )
@@ -73,27 +74,9 @@ func (a *app) budgetCommand() *cobra.Command {
 }
 
 func raiseBudget(ctx context.Context, stderr io.Writer, runs store.Store, run event.Summary, flags *budgetFlags) (event.Summary, error) {
-	// A raise that the run has not taken yet is built upon, and not replaced.
-	pending, err := runner.Pending(ctx, runs, run.RunID, store.OrderRaise)
-	if err == nil {
-		run, err = store.Run(ctx, runs, run.RunID)
-	}
+	order, err := plan.Raise(ctx, runs, run.RunID, flags.resolve())
 	if err != nil {
 		return run, err
-	}
-	if pending != nil {
-		run.Budgets = pending.Budgets
-	}
-	soft, hard, err := flags.resolve(run.Budgets.Soft.Limits(), run.Budgets.Hard.Limits())
-	if err != nil {
-		return run, err
-	}
-	order := store.Order{Kind: store.OrderRaise, Budgets: event.Budgets{Soft: event.NewBudget(soft), Hard: event.NewBudget(hard)}}
-	if order.Budgets == run.Budgets && pending == nil {
-		return run, wrongCall("that leaves run %s as it is; give a higher limit, such as --max-time 8h", run.RunID)
-	}
-	if err := runner.CheckRaise(run.Budgets, order.Budgets); err != nil {
-		return run, wrongCall("run %s: %v", run.RunID, err)
 	}
 	for patience := time.After(raisePatience); ; {
 		run, done, err := runner.Give(ctx, runs, run.RunID, order)

@@ -42,7 +42,7 @@ func (a *app) prepareCommand() *cobra.Command {
 }
 
 func (a *app) prepare(cmd *cobra.Command, name string, flags *instanceFlags, out string) error {
-	played, err := a.findScenario(name)
+	played, err := a.catalog.Scenario(name)
 	if err != nil {
 		return err
 	}

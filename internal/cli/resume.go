@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"reflect"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/inquest-eval/inquest/internal/event"
-	"github.com/inquest-eval/inquest/internal/model"
+	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/runner"
-	"github.com/inquest-eval/inquest/internal/store"
 )
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -39,13 +35,13 @@ func (a *app) resume(cmd *cobra.Command, prefix string, flags *drivingFlags) err
 	if err != nil {
 		return err
 	}
-	if err := flags.check(found[0].Agent == externalAgent); err != nil {
+	if err := flags.check(found[0].Agent == plan.External); err != nil {
 		return err
 	}
 	var specs []runner.Spec
 	var ended []event.Summary
 	var spent int64
-	models := reopener{runs: runs}
+	reopen := plan.Reopener(newManager(runs).Reopen).Once()
 	for _, run := range found {
 		tokens, _ := run.Usage.Total()
 		switch spent += tokens; {
@@ -53,10 +49,12 @@ func (a *app) resume(cmd *cobra.Command, prefix string, flags *drivingFlags) err
 		case run.Closed():
 			a.ensureArchive(cmd, runs, run)
 			ended = append(ended, run)
+		case run.Owner != "":
+			return wrongCall("run %s belongs to an account of the server, and plays with its credentials; resume it in the console", run.RunID)
 		default:
-			spec, err := a.specToResume(ctx, run, &models)
+			spec, err := a.catalog.Resume(ctx, run, reopen)
 			if err != nil {
-				return err
+				return vaultError(err, "")
 			}
 			specs = append(specs, spec)
 		}
@@ -75,47 +73,4 @@ func (a *app) resume(cmd *cobra.Command, prefix string, flags *drivingFlags) err
 	}
 	d.spent = spent
 	return d.drive(specs, ended)
-}
-
-func (a *app) specToResume(ctx context.Context, run event.Summary, models *reopener) (runner.Spec, error) {
-	switch {
-	case run.Imported: // Its log could name any endpoint, and any variable to take the key from.
-		return runner.Spec{}, wrongCall("run %s was imported, so it cannot be resumed; go on from one of its turns with inquest fork", run.RunID)
-	case run.Deleted:
-		return runner.Spec{}, wrongCall("run %[1]s is deleted; bring it back with inquest restore %[1]s", run.RunID)
-	}
-	played, err := a.scenarioOf(run)
-	if err != nil {
-		return runner.Spec{}, err
-	}
-	spec := runner.SpecOf(run, played)
-	if run.Inference == nil {
-		spec.Agent, err = builtInAgent(played, run.Agent)
-	} else {
-		spec.Agent, err = models.reopen(ctx, run.Identity)
-	}
-	if err != nil || run.Judge == nil {
-		return spec, err
-	}
-	judge, err := models.reopen(ctx, *run.Judge)
-	spec.Judge = &judge
-	return spec, err
-}
-
-// A reopener reaches each model of a batch once, however many runs it plays.
-type reopener struct {
-	runs       store.Store
-	identities []event.Identity
-	agents     []model.Agent
-}
-
-func (r *reopener) reopen(ctx context.Context, identity event.Identity) (model.Agent, error) {
-	if at := slices.IndexFunc(r.identities, func(known event.Identity) bool { return reflect.DeepEqual(known, identity) }); at >= 0 {
-		return r.agents[at], nil
-	}
-	agent, err := reopenModel(ctx, r.runs, identity)
-	if err == nil {
-		r.identities, r.agents = append(r.identities, identity), append(r.agents, agent)
-	}
-	return agent, err
 }

@@ -5,11 +5,10 @@ package provider
 import (
 	"crypto/rand"
 	"encoding/hex"
-	"fmt"
 	"net/http"
 	"regexp"
-	"slices"
 
+	"github.com/inquest-eval/inquest/internal/mistake"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/vault"
 )
@@ -34,7 +33,7 @@ type Manager struct {
 }
 
 // A Field is something that the user fills in, by its name in JSON.
-type Field string
+type Field = mistake.Field
 
 // The fields that errors name.
 const (
@@ -45,26 +44,10 @@ const (
 	FieldKeyVariable Field = "key_variable"
 )
 
-// An InputError is a request that is wrong as it stands. It repeats no secret.
-type InputError struct {
-	format string
-	args   []any
-}
+// An InputError is a request that is wrong as it stands.
+type InputError = mistake.Error
 
-func invalid(format string, args ...any) error { return &InputError{format: format, args: args} }
-
-func (e *InputError) Error() string { return fmt.Sprintf(e.format, e.args...) }
-
-// Spell returns the message with each field under the name that the user knows, such as a flag's.
-func (e *InputError) Spell(name func(Field) string) string {
-	args := slices.Clone(e.args)
-	for i, arg := range args {
-		if field, ok := arg.(Field); ok {
-			args[i] = name(field)
-		}
-	}
-	return fmt.Sprintf(e.format, args...)
-}
+func invalid(format string, args ...any) error { return mistake.New(format, args...) }
 
 var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._:/@+-]{0,99}$`)
 

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/inquest-eval/inquest/internal/display"
+	"github.com/inquest-eval/inquest/internal/plan"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+// castFlags choose who plays, and on what terms.
+type castFlags struct {
+	modelFlags
+	budgets      budgetFlags
+	context      contextFlags
+	agent, label string
+}
+
+// register takes whose limits apply by default.
+func (f *castFlags) register(set *pflag.FlagSet, whose string) {
+	set.StringVar(&f.agent, "agent", "", "play with the agent of this `NAME`: oracle, nop, external, or another from inquest list")
+	f.modelFlags.register(set)
+	set.StringVar(&f.label, "label", "", "label the runs with `TEXT` (default: the agent's or the profile's name)")
+	f.budgets.register(set, whose)
+	f.context.register(set)
+}
+
+// resolve warns of what a judge will be sent.
+func (f *castFlags) resolve(cmd *cobra.Command, runs store.Store) (cast plan.Cast, err error) {
+	cast = plan.Cast{Agent: f.agent, Label: f.label, Budgets: f.budgets.resolve(), Context: f.context.resolve()}
+	forModels := slices.Concat([]string{"max-tokens", "soft-tokens", "batch-max-tokens"}, contextFlagNames, playerOnlyFlags)
+	switch misplaced := slices.IndexFunc(forModels, f.set.Changed); {
+	case (f.agent != "") == f.given():
+		return cast, wrongCall("say who plays with --agent NAME (see inquest list), or else --model PROTOCOL/MODEL or --profile NAME")
+	case f.given():
+		if cast.Models, err = f.players(cmd.Context(), runs); err != nil {
+			return cast, err
+		}
+	case misplaced >= 0:
+		return cast, wrongCall("--%s applies only with --model or --profile", forModels[misplaced])
+	}
+	if cast.Judge, err = f.judge(cmd.Context(), runs); cast.Judge != nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Warning: each run's task, ledger, calls and report go to the provider of the judge, %s.\n", display.Line(cast.Judge.Name))
+	}
+	return cast, err
+}
