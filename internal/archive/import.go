@@ -16,11 +16,12 @@ var issuedID = regexp.MustCompile(`^[0-9a-f]{12}$`)
 
 // Import stores the logs of all the archives or of none, and returns how many events each one
 // added. A log that the store holds adds none, and one that goes on from an imported log adds
-// the rest. It believes the logs: the caller verifies them first.
-func Import(ctx context.Context, runs store.Store, archives []*Archive) ([]int, error) {
+// the rest. It believes the logs: the caller verifies them first. The runs become the owner's, and
+// one that somebody else has is refused.
+func Import(ctx context.Context, runs store.Store, archives []*Archive, owner string) ([]int, error) {
 	added, planned := make([]int, len(archives)), map[string]*Archive{}
 	for i, a := range archives {
-		held, err := a.alreadyHeld(ctx, runs, planned[a.Run.RunID])
+		held, err := a.alreadyHeld(ctx, runs, planned[a.Run.RunID], owner)
 		if err != nil {
 			return nil, fmt.Errorf("import run %s: %w", a.Run.RunID, err)
 		}
@@ -30,7 +31,7 @@ func Import(ctx context.Context, runs store.Store, archives []*Archive) ([]int, 
 	}
 	err := runs.AppendAll(ctx, func(yield func(store.Entry, error) bool) {
 		for i, a := range archives {
-			if added[i] > 0 && !a.entriesAfter(ctx, a.Run.Events-added[i], yield) {
+			if added[i] > 0 && !a.entriesAfter(ctx, a.Run.Events-added[i], owner, yield) {
 				return
 			}
 		}
@@ -40,7 +41,7 @@ func Import(ctx context.Context, runs store.Store, archives []*Archive) ([]int, 
 
 // alreadyHeld returns how many of the archive's events the store will have before it: its own,
 // or those of an earlier archive of the same run.
-func (a *Archive) alreadyHeld(ctx context.Context, runs store.Store, earlier *Archive) (int, error) {
+func (a *Archive) alreadyHeld(ctx context.Context, runs store.Store, earlier *Archive, owner string) (int, error) {
 	if earlier != nil {
 		return a.overlap(ctx, earlier, earlier.Run)
 	}
@@ -57,6 +58,8 @@ func (a *Archive) alreadyHeld(ctx context.Context, runs store.Store, earlier *Ar
 		}
 		for _, run := range namesakes {
 			switch {
+			case run.Owner != owner:
+				return 0, fmt.Errorf("another account already uses the id %s", id)
 			case run.RunID == id && id == a.Run.RunID:
 				if held, err = a.overlap(ctx, runs, run); err != nil {
 					return 0, err
@@ -89,7 +92,7 @@ func (a *Archive) overlap(ctx context.Context, log store.Reader, run event.Summa
 }
 
 // entriesAfter follows the chain once more, in case the file has changed since it was opened.
-func (a *Archive) entriesAfter(ctx context.Context, after int, yield func(store.Entry, error) bool) bool {
+func (a *Archive) entriesAfter(ctx context.Context, after int, owner string, yield func(store.Entry, error) bool) bool {
 	chain, stored := event.NewChain(a.Run.RunID), map[event.Digest]bool{}
 	var summary event.Summary
 	for e, err := range store.Log(ctx, a, a.Run.RunID) {
@@ -102,7 +105,7 @@ func (a *Archive) entriesAfter(ctx context.Context, after int, yield func(store.
 			return false
 		}
 		summary.Apply(e, payload)
-		summary.Imported = true
+		summary.Standing = event.Standing{Imported: true, Owner: owner}
 		if e.Seq <= after {
 			continue
 		}

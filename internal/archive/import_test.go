@@ -18,7 +18,7 @@ func imported(t *testing.T, runs store.Store, packed ...[]byte) string {
 	for _, p := range packed {
 		archives = append(archives, must(read(t, p)))
 	}
-	added, err := archive.Import(t.Context(), runs, archives)
+	added, err := archive.Import(t.Context(), runs, archives, "")
 	if err != nil {
 		return err.Error()
 	}
@@ -78,7 +78,7 @@ func TestARefusedImportStoresNothing(t *testing.T) {
 	changing := newDraft(t, otherID, batchID).entries().Pack(t)
 	archives := []*archive.Archive{must(read(t, good)), must(read(t, changing))}
 	changing[strings.Index(string(changing), "Mend")]++
-	if _, err := archive.Import(t.Context(), d.runs, archives); err == nil {
+	if _, err := archive.Import(t.Context(), d.runs, archives, ""); err == nil {
 		t.Error("an archive that changed after it was opened was imported")
 	}
 	if diff := cmp.Diff([]event.Summary{d.run()}, must(d.runs.Runs(t.Context(), ""))); diff != "" {

@@ -56,7 +56,7 @@ func (a *app) importArchives(cmd *cobra.Command, paths []string, logOnly bool) e
 		return err
 	}
 	defer runs.Close()
-	added, err := archive.Import(ctx, runs, archives)
+	added, err := archive.Import(ctx, runs, archives, "")
 	if err != nil {
 		return fmt.Errorf("%w\nNothing was imported", err)
 	}

@@ -147,7 +147,7 @@ func (s *Summary) Apply(e Event, payload Payload) {
 	switch p := payload.(type) {
 	case *RunStarted:
 		*s = Summary{
-			RunStarted: *p, StartedAt: e.Time,
+			RunStarted: *p, StartedAt: e.Time, Standing: s.Standing,
 			Dimensions: []DimensionTotal{}, Deductions: []DeductionPoints{}, Warnings: []BudgetWarning{},
 		}
 	case *RunPrepared:

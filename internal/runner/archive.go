@@ -27,7 +27,7 @@ func (r *run) archive(ctx context.Context, failure error) {
 // EnsureArchive writes the archive of a run that ended without one: it was cancelled while it
 // had no driver, or its driver died at the last moment. It needs no sandbox backend.
 func (c Config) EnsureArchive(ctx context.Context, run event.Summary, played scenario.Scenario) {
-	release, err := c.Control.Claim(ctx, run.RunID)
+	ctx, release, err := c.Control.Claim(ctx, run.RunID)
 	if err != nil {
 		return // Its driver is about to.
 	}

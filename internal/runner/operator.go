@@ -26,10 +26,11 @@ func CheckRaise(now, next event.Budgets) error {
 // Give leaves an order for a run's driver, or carries it out if the run has none. It reports
 // whether the order is done with, also because the run has ended. Giving it again does no harm.
 func Give(ctx context.Context, runs store.Store, runID string, order store.Order) (run event.Summary, done bool, err error) {
-	release, err := runs.Claim(ctx, runID)
+	held, release, err := runs.Claim(ctx, runID)
 	driven := errors.Is(err, store.ErrClaimed)
 	if err == nil {
 		defer release()
+		ctx = held
 	} else if !driven {
 		return run, false, err
 	}

@@ -44,7 +44,7 @@ type run struct {
 }
 
 func newRun(r *Runner, spec Spec, shared *sharedInstance) *run {
-	return &run{Runner: r, spec: spec, shared: shared, journal: store.NewJournal(r.config.Store, spec.RunID, spec.Agent.Secrets)}
+	return &run{Runner: r, spec: spec, shared: shared, journal: store.NewJournal(r.config.Store, spec.RunID, spec.Agent.Secrets).OwnedBy(spec.Owner)}
 }
 
 func (r *run) execute(ctx context.Context) (event.Summary, error) {
@@ -119,6 +119,9 @@ func (r *run) conclude(ctx context.Context) (*event.RunFinished, error) {
 // end logs why this process is done with the run.
 func (r *run) end(ctx context.Context, finished *event.RunFinished, failure error) error {
 	r.clock.pause()
+	if errors.Is(failure, store.ErrClaimLost) || errors.Is(context.Cause(ctx), store.ErrClaimLost) {
+		return fmt.Errorf("run %s: %w", r.spec.RunID, store.ErrClaimLost)
+	}
 	if failure != nil && ctx.Err() != nil {
 		failure = context.Cause(ctx)
 		if !errors.Is(failure, errCancelled) {
@@ -136,7 +139,9 @@ func (r *run) end(ctx context.Context, finished *event.RunFinished, failure erro
 		finished = &event.RunFinished{Outcome: event.Failed, Reason: failure.Error(), Resumable: !errors.Is(failure, errRejectedAgain)}
 	}
 	err := r.log(ctx, finished)
-	r.archive(context.WithoutCancel(ctx), cmp.Or(failure, err))
+	if !errors.Is(err, store.ErrClaimLost) {
+		r.archive(context.WithoutCancel(ctx), cmp.Or(failure, err))
+	}
 	return err
 }
 

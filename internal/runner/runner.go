@@ -64,14 +64,16 @@ func randomHex(bytes int) string {
 
 // Run plays a run from wherever its log stands, until it ends or is paused, and leaves nothing
 // running. Cancelling the context pauses it at once. A run that breaks says so in its outcome; an
-// error means that it could not be taken up, or that not even its failure could be stored.
+// error means that it could not be taken up, or that not even its failure could be stored. After
+// [store.ErrClaimLost] the run is another process's, and this one has written nothing more.
 func (r *Runner) Run(ctx context.Context, spec Spec) (event.Summary, error) {
 	if r.config.Control != nil {
-		release, err := r.claim(ctx, spec.RunID)
+		held, release, err := r.claim(ctx, spec.RunID)
 		if err != nil {
 			return event.Summary{}, err
 		}
 		defer release()
+		ctx = held
 	}
 	shared := r.instances.acquire(spec)
 	defer r.instances.release(shared)
@@ -79,9 +81,12 @@ func (r *Runner) Run(ctx context.Context, spec Spec) (event.Summary, error) {
 }
 
 // claim outwaits an operator's command, which holds a run only while it writes one event.
-func (r *Runner) claim(ctx context.Context, runID string) (release func(), err error) {
-	return backoff.Retry(ctx, func() (func(), error) { return r.config.Control.Claim(ctx, runID) },
-		backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(time.Second))
+func (r *Runner) claim(ctx context.Context, runID string) (held context.Context, release func(), err error) {
+	held, err = backoff.Retry(ctx, func() (held context.Context, err error) {
+		held, release, err = r.config.Control.Claim(ctx, runID)
+		return held, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(time.Second))
+	return held, release, err
 }
 
 // A SandboxRecord is what a run's log and summary say about its sandbox.

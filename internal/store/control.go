@@ -8,14 +8,22 @@ import (
 	"github.com/inquest-eval/inquest/internal/event"
 )
 
-// ErrClaimed is wrapped by the error for a run that a live process has claimed.
-var ErrClaimed = errors.New("another process is driving it")
+var (
+	// ErrClaimed is wrapped by the error for a run that a live process has claimed.
+	ErrClaimed = errors.New("another process is driving it")
+	// ErrClaimLost is why a claim's context ends, and its appends fail, after a takeover.
+	ErrClaimLost = errors.New("another process has taken the run over")
+)
 
 // Control is how the processes that share a store keep out of each other's way. Nothing in it
 // is part of a run's record.
 type Control interface {
-	// Claim makes the caller a run's only writer, until it calls release or dies.
-	Claim(ctx context.Context, runID string) (release func(), err error)
+	// Claim makes the caller a run's only writer, until it calls release, dies or is taken for
+	// dead. The caller appends with held, or a context derived from it, which proves the claim
+	// and ends with [ErrClaimLost].
+	Claim(ctx context.Context, runID string) (held context.Context, release func(), err error)
+	// Claimed returns those of some runs that a live process has claimed, in the order given.
+	Claimed(ctx context.Context, runIDs []string) ([]string, error)
 
 	// PutOrder leaves an order for a run's driver, in place of any of the same kind.
 	PutOrder(ctx context.Context, runID string, order Order) error

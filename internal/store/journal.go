@@ -20,6 +20,12 @@ func NewJournal(store Writer, runID string, secrets func() event.Secrets) *Journ
 	return &Journal{store: store, secrets: secrets, chain: event.NewChain(runID)}
 }
 
+// OwnedBy sets the owner that event 1 will give the run.
+func (j *Journal) OwnedBy(owner string) *Journal {
+	j.summary.Owner = owner
+	return j
+}
+
 // ContinueJournal returns the journal of a stored run, which the caller has claimed.
 func ContinueJournal(store Writer, run event.Summary) *Journal {
 	return &Journal{store: store, chain: event.Chain{Length: run.Events, Head: run.LogHead}, summary: run}

@@ -5,7 +5,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 
 	"github.com/inquest-eval/inquest/internal/event"
@@ -40,15 +39,28 @@ type Store interface {
 	Writer
 	Vault
 	Control
+	Lister
 	// AppendAll is Append for entries that are stored together or not at all. The sequence must
 	// not use the store.
 	AppendAll(ctx context.Context, entries iter.Seq2[Entry, error]) error
+	// Run returns the summary of the run that has exactly this id.
+	Run(ctx context.Context, runID string) (event.Summary, error)
 	// Runs returns the runs whose id or batch id starts with a prefix, oldest first. Deleted
 	// runs are among them.
 	Runs(ctx context.Context, prefix string) ([]event.Summary, error)
 	// SetDeleted changes a run's [event.Standing], and removes nothing.
 	SetDeleted(ctx context.Context, runID string, deleted bool) error
+	// Ping asks the database once, and waits for none that is restarting.
+	Ping(ctx context.Context) (Database, error)
 	Close() error
+}
+
+// A Database says what is behind a store.
+type Database struct {
+	// Engine is "sqlite" or "postgresql".
+	Engine string `json:"engine"`
+	// Bytes leaves out blobs that are kept outside the database.
+	Bytes int64 `json:"bytes"`
 }
 
 // An Entry is an event with the blobs that it refers to.
@@ -107,16 +119,5 @@ func First[T any, P interface {
 	}
 }
 
-// Run returns the summary of the run that has exactly this id.
-func Run(ctx context.Context, s Store, runID string) (event.Summary, error) {
-	found, err := s.Runs(ctx, runID)
-	if err != nil {
-		return event.Summary{}, err
-	}
-	for _, run := range found {
-		if run.RunID == runID {
-			return run, nil
-		}
-	}
-	return event.Summary{}, fmt.Errorf("run %s: %w", runID, ErrNotFound)
-}
+// Run is [Store.Run].
+func Run(ctx context.Context, s Store, runID string) (event.Summary, error) { return s.Run(ctx, runID) }

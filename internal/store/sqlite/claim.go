@@ -2,7 +2,9 @@ package sqlite
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -14,8 +16,8 @@ import (
 
 // A claim is a lock on a file, which the kernel frees the moment that its holder dies. Claims
 // are taken and removed under one further lock, so that nobody locks a file that is about to go.
-func (s *Store) withClaimFile(runID string, use func(path string) error) error {
-	dir := filepath.Join(s.dir, "claims")
+func (s *Store) guarded(use func() error) error {
+	dir := s.claimDir()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -24,14 +26,19 @@ func (s *Store) withClaimFile(runID string, use func(path string) error) error {
 		return err
 	}
 	defer guard.Close()
-	return use(filepath.Join(dir, url.PathEscape(runID)+".lock"))
+	return use()
 }
 
-// Claim implements store.Control.
-func (s *Store) Claim(_ context.Context, runID string) (func(), error) {
-	var claim *flock.Flock
-	err := s.withClaimFile(runID, func(path string) error {
-		claim = flock.New(path)
+func (s *Store) claimDir() string { return filepath.Join(s.dir, "claims") }
+
+func (s *Store) claimFile(runID string) string {
+	return filepath.Join(s.claimDir(), url.PathEscape(runID)+".lock")
+}
+
+// Claim implements store.Control. A frozen holder keeps its lock, so no claim is ever lost.
+func (s *Store) Claim(ctx context.Context, runID string) (context.Context, func(), error) {
+	claim := flock.New(s.claimFile(runID))
+	err := s.guarded(func() error {
 		taken, err := claim.TryLock()
 		if err == nil && !taken {
 			return store.ErrClaimed
@@ -39,10 +46,29 @@ func (s *Store) Claim(_ context.Context, runID string) (func(), error) {
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("run %s: %w", runID, err)
+		return nil, nil, fmt.Errorf("run %s: %w", runID, err)
 	}
-	return func() {
-		_ = s.withClaimFile(runID, os.Remove) // A file that is left holds nobody back.
+	return ctx, func() {
+		_ = s.guarded(func() error { return os.Remove(claim.Path()) }) // A file that is left holds nobody back.
 		_ = claim.Close()
 	}, nil
+}
+
+// Claimed implements store.Control.
+func (s *Store) Claimed(_ context.Context, runIDs []string) (claimed []string, err error) {
+	err = s.guarded(func() error {
+		for _, id := range runIDs {
+			probe := flock.New(s.claimFile(id), flock.SetFlag(os.O_RDONLY))
+			free, err := probe.TryLock()
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			if err == nil && !free {
+				claimed = append(claimed, id)
+			}
+			_ = probe.Close()
+		}
+		return nil
+	})
+	return claimed, err
 }

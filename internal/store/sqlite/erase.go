@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -10,28 +9,8 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// changeVault runs a transaction that overwrites whatever it frees with zeros.
-func (s *Store) changeVault(ctx context.Context, change func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
-	if _, err := tx.ExecContext(ctx, `PRAGMA secure_delete = ON`); err != nil {
-		return err
-	}
-	if err := change(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
-
-// erase is changeVault, and then empties the write-ahead log, which holds pages as they were.
-func (s *Store) erase(ctx context.Context, change func(*sql.Tx) error) error {
-	if err := s.changeVault(ctx, change); err != nil {
-		return err
-	}
-	ctx = context.WithoutCancel(ctx)
+// emptyLog empties the write-ahead log, which holds pages as they were before an erasure.
+func (s *Store) emptyLog(ctx context.Context) error {
 	// A checkpoint waits for readers and writers, but not for another checkpoint.
 	_, err := backoff.Retry(ctx, func() (busy bool, err error) {
 		if err := s.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int)); err != nil {

@@ -7,7 +7,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -16,6 +15,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // The driver.
+
+	"github.com/inquest-eval/inquest/internal/store/sqlstore"
 )
 
 // FileName is the database's name inside its folder.
@@ -24,72 +25,71 @@ const FileName = "inquest.db"
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+// readers is how many queries of one process run at once, beside its writer.
+const readers = 4
+
 // A Store implements store.Store.
 type Store struct {
-	db  *sql.DB
-	dir string
+	*sqlstore.Store
+	db, reader *sql.DB
+	dir        string
 }
 
 // Open opens the database in a folder, creating and migrating it as needed.
 func Open(ctx context.Context, dir string) (*Store, error) {
-	db, err := open(ctx, dir)
-	if err != nil {
+	s := &Store{dir: dir}
+	if err := s.open(ctx); err != nil {
 		return nil, fmt.Errorf("open the run store in %s: %w", dir, err)
 	}
-	return &Store{db: db, dir: dir}, nil
+	s.Store = sqlstore.New(s.reader, s.db, sqlstore.Dialect{
+		Engine: "sqlite",
+		Size:   `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`,
+		Begin:  `PRAGMA secure_delete = ON`,
+		Purge:  s.emptyLog,
+	})
+	return s, nil
 }
 
-func open(ctx context.Context, dir string) (*sql.DB, error) {
-	path, err := filepath.Abs(filepath.Join(dir, FileName))
+func (s *Store) open(ctx context.Context) error {
+	path, err := filepath.Abs(filepath.Join(s.dir, FileName))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
 	}
 	// Neither goose nor the switch to WAL waits for another process that is doing the same.
 	lock := flock.New(path + ".lock")
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return nil, err
+		return err
 	}
 	defer lock.Close()
 
-	// An immediate transaction waits for the write lock, where a deferred one could fail.
-	settings := url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(60000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"},
+	if s.db, err = pool(path, 1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"); err != nil {
+		return err
 	}
+	if err = sqlstore.Migrate(ctx, s.db, goose.DialectSQLite3, migrations); err == nil {
+		s.reader, err = pool(path, readers, "query_only(ON)")
+	}
+	if err != nil {
+		return errors.Join(err, s.db.Close())
+	}
+	return nil
+}
+
+// pool bounds its connections, so that this process's writers queue for their one instead of
+// polling for SQLite's lock.
+func pool(path string, connections int, pragmas ...string) (*sql.DB, error) {
+	// An immediate transaction waits for the write lock, where a deferred one could fail.
+	settings := url.Values{"_txlock": {"immediate"}, "_pragma": append(pragmas, "busy_timeout(60000)")}
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String())
 	if err != nil {
 		return nil, err
 	}
-	// This process's writers queue for the connection instead of polling for SQLite's lock.
-	db.SetMaxOpenConns(1)
-	if err := migrate(ctx, db); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
 	return db, nil
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
-	stored, known, err := provider.GetVersions(ctx)
-	switch {
-	case err != nil || stored == known:
-		return err
-	case stored > known:
-		return fmt.Errorf("its schema is version %d and this inquest knows only %d: upgrade inquest", stored, known)
-	}
-	_, err = provider.Up(ctx)
-	return err
-}
-
 // Close implements store.Store.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.db.Close()) }

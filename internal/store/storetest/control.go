@@ -28,7 +28,7 @@ func testAllOrNothing(t *testing.T, connect Connect) {
 			}
 		}
 	})
-	if _, missing := store.Run(t.Context(), s, "new"); !errors.Is(err, store.ErrConflict) || !errors.Is(missing, store.ErrNotFound) {
+	if _, missing := s.Run(t.Context(), "new"); !errors.Is(err, store.ErrConflict) || !errors.Is(missing, store.ErrNotFound) {
 		t.Errorf("got %v, and then %v", err, missing)
 	}
 }
@@ -38,7 +38,7 @@ func testDeleting(t *testing.T, connect Connect) {
 	journal := write(t, s, "run", "", 2)
 	for _, deleted := range []bool{true, false} {
 		must(t, s.SetDeleted(t.Context(), "run", deleted))
-		if run, err := store.Run(t.Context(), connect(), "run"); err != nil || run.Deleted != deleted {
+		if run, err := connect().Run(t.Context(), "run"); err != nil || run.Deleted != deleted {
 			t.Errorf("got %+v, %v", run.Standing, err)
 		}
 		checkChain(t, s, journal.Summary())
@@ -52,12 +52,18 @@ func testClaims(t *testing.T, connect Connect) {
 	first, second := connect(), connect()
 	write(t, first, "run", "", 0)
 	for range 2 {
-		release, err := first.Claim(t.Context(), "run")
+		_, release, err := first.Claim(t.Context(), "run")
 		must(t, err)
-		if _, err := second.Claim(t.Context(), "run"); !errors.Is(err, store.ErrClaimed) {
+		if _, _, err := second.Claim(t.Context(), "run"); !errors.Is(err, store.ErrClaimed) {
 			t.Errorf("a second claim got %v", err)
 		}
+		if claimed, err := second.Claimed(t.Context(), []string{"other", "run"}); err != nil || !slices.Equal(claimed, []string{"run"}) {
+			t.Errorf("claimed are %v, %v", claimed, err)
+		}
 		release()
+		if claimed, err := second.Claimed(t.Context(), []string{"run"}); err != nil || len(claimed) > 0 {
+			t.Errorf("after the release, claimed are %v, %v", claimed, err)
+		}
 		first, second = second, first
 	}
 }

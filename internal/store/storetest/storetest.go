@@ -33,6 +33,11 @@ func Run(t *testing.T, newDatabase func(*testing.T) Connect) {
 		"deleting removes nothing":             testDeleting,
 		"a run has one claim":                  testClaims,
 		"a later order replaces an earlier":    testOrders,
+		"any bytes are text":                   testOddText,
+		"event 1 sets the owner":               testOwner,
+		"runs are filtered":                    testFilters,
+		"runs are sorted and paged":            testSorting,
+		"runs are summed up":                   testTotals,
 		"the latest hold stands":               testHolds,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newDatabase(t)) })

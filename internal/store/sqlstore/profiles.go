@@ -1,28 +1,28 @@
-package sqlite
+package sqlstore
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"time"
 
+	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/store"
 )
 
 const selectProfiles = `SELECT id, owner, name, protocol, model, COALESCE(credential_id, ''), key_variable, inference,
 	archived, created_us, updated_us FROM profiles WHERE owner = $1 `
 
-func scanProfile(rows *sql.Rows) (p store.Profile, err error) {
-	var inference []byte
+func scanProfile(row Row) (p store.Profile, err error) {
+	var inference string
 	var created, updated int64
-	err = rows.Scan(&p.ID, &p.Owner, &p.Name, &p.Protocol, &p.Model, &p.CredentialID, &p.KeyVariable, &inference,
+	err = row.Scan(&p.ID, &p.Owner, &p.Name, &p.Protocol, &p.Model, &p.CredentialID, &p.KeyVariable, &inference,
 		&p.Archived, &created, &updated)
 	if err != nil {
 		return p, err
 	}
 	p.CreatedAt, p.UpdatedAt = time.UnixMicro(created).UTC(), time.UnixMicro(updated).UTC()
-	if err := json.Unmarshal(inference, &p.Inference); err != nil {
+	if err := json.Unmarshal([]byte(inference), &p.Inference); err != nil {
 		return p, fmt.Errorf("profile %s is damaged: %w", p.Name, err)
 	}
 	return p, nil
@@ -30,12 +30,12 @@ func scanProfile(rows *sql.Rows) (p store.Profile, err error) {
 
 // Profiles implements store.Vault.
 func (s *Store) Profiles(ctx context.Context, owner string) ([]store.Profile, error) {
-	return query(ctx, s.db, scanProfile, selectProfiles+`ORDER BY name, created_us`, owner)
+	return Query(ctx, s.read, scanProfile, selectProfiles+`ORDER BY name, created_us`, owner)
 }
 
 // Profile implements store.Vault.
 func (s *Store) Profile(ctx context.Context, owner, ref string) (store.Profile, error) {
-	return first(query(ctx, s.db, scanProfile, selectProfiles+`AND NOT archived `+byRef, owner, ref))
+	return first(Query(ctx, s.read, scanProfile, selectProfiles+`AND NOT archived `+byRef, owner, ref))
 }
 
 // AddProfile implements store.Vault.
@@ -44,7 +44,7 @@ func (s *Store) AddProfile(ctx context.Context, p store.Profile) error {
 	if err != nil {
 		return err
 	}
-	return s.changeVault(ctx, func(tx *sql.Tx) error {
+	return s.change(ctx, func(tx Conn) error {
 		return changeOne(ctx, tx, store.ErrNameTaken,
 			`INSERT INTO profiles (id, owner, name, protocol, model, credential_id, key_variable, inference, created_us, updated_us)
 			 VALUES ($1, $2, $3, $4, $5, NULLIF($6, ''), $7, $8, $9, $10) ON CONFLICT DO NOTHING`,
@@ -59,7 +59,7 @@ func (s *Store) UpdateProfile(ctx context.Context, p store.Profile) error {
 	if err != nil {
 		return err
 	}
-	return s.changeVault(ctx, func(tx *sql.Tx) error {
+	return s.change(ctx, func(tx Conn) error {
 		err := changeOne(ctx, tx, store.ErrNotFound,
 			`UPDATE profiles SET protocol = $1, model = $2, credential_id = NULLIF($3, ''), key_variable = $4, inference = $5, updated_us = $6
 			 WHERE owner = $7 AND id = $8 AND NOT archived`,
@@ -75,13 +75,13 @@ func (s *Store) UpdateProfile(ctx context.Context, p store.Profile) error {
 
 // ArchiveProfile implements store.Vault.
 func (s *Store) ArchiveProfile(ctx context.Context, owner, id string, at time.Time) error {
-	return s.erase(ctx, func(tx *sql.Tx) error {
+	return s.erase(ctx, func(tx Conn) error {
 		err := changeOne(ctx, tx, store.ErrNotFound,
 			`UPDATE profiles SET archived = TRUE, credential_id = NULL, key_variable = '', inference = '{}', updated_us = $1
 			 WHERE owner = $2 AND id = $3 AND NOT archived`, at.UnixMicro(), owner, id)
 		if err != nil {
 			return err
 		}
-		return refuseIfRunning(ctx, tx, "profile_id", id)
+		return refuseIfRunning(ctx, tx, func(a *event.Access) bool { return a.ProfileID == id })
 	})
 }

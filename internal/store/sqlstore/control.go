@@ -1,8 +1,7 @@
-package sqlite
+package sqlstore
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -12,7 +11,7 @@ import (
 
 // PutOrder implements store.Control.
 func (s *Store) PutOrder(ctx context.Context, runID string, order store.Order) error {
-	_, err := s.db.ExecContext(ctx,
+	_, err := s.write.Exec(ctx,
 		`INSERT INTO orders (run_id, kind, body) VALUES ($1, $2, $3) ON CONFLICT (run_id, kind) DO UPDATE SET body = $3 WHERE orders.body <> $3`,
 		runID, order.Kind, orderBody(order))
 	if err != nil {
@@ -23,18 +22,18 @@ func (s *Store) PutOrder(ctx context.Context, runID string, order store.Order) e
 
 // Orders implements store.Control.
 func (s *Store) Orders(ctx context.Context, runID string) ([]store.Order, error) {
-	return query(ctx, s.db, func(rows *sql.Rows) (order store.Order, err error) {
-		var body []byte
-		if err := rows.Scan(&body); err != nil {
+	return Query(ctx, s.read, func(row Row) (order store.Order, err error) {
+		var body string
+		if err := row.Scan(&body); err != nil {
 			return order, err
 		}
-		return order, json.Unmarshal(body, &order)
+		return order, json.Unmarshal([]byte(body), &order)
 	}, `SELECT body FROM orders WHERE run_id = $1 ORDER BY kind`, runID)
 }
 
 // DropOrder implements store.Control.
 func (s *Store) DropOrder(ctx context.Context, runID string, order store.Order) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM orders WHERE run_id = $1 AND body = $2`, runID, orderBody(order))
+	_, err := s.write.Exec(ctx, `DELETE FROM orders WHERE run_id = $1 AND body = $2`, runID, orderBody(order))
 	return err
 }
 
@@ -45,7 +44,7 @@ func orderBody(order store.Order) string {
 
 // HoldOff implements store.Control.
 func (s *Store) HoldOff(ctx context.Context, account string, until time.Time) error {
-	_, err := s.db.ExecContext(ctx,
+	_, err := s.write.Exec(ctx,
 		`INSERT INTO holds (account, until_us) VALUES ($1, $2) ON CONFLICT (account) DO UPDATE SET until_us = $2 WHERE holds.until_us < $2`,
 		account, until.UnixMicro())
 	return err
@@ -54,6 +53,6 @@ func (s *Store) HoldOff(ctx context.Context, account string, until time.Time) er
 // HeldUntil implements store.Control.
 func (s *Store) HeldUntil(ctx context.Context, account string) (time.Time, error) {
 	var micros int64
-	err := s.db.QueryRowContext(ctx, `SELECT coalesce(max(until_us), 0) FROM holds WHERE account = $1`, account).Scan(&micros)
+	err := s.read.QueryRow(ctx, `SELECT coalesce(max(until_us), 0) FROM holds WHERE account = $1`, account).Scan(&micros)
 	return time.UnixMicro(micros), err
 }

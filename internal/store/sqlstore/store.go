@@ -1,0 +1,101 @@
+// Package sqlstore holds the SQL that SQLite and PostgreSQL share. Each of the two has a
+// migrations folder with the same numbers, tables and columns.
+//
+// Statements use $1 placeholders and go through a [Conn]: s.read for a query, s.change for a
+// transaction, and s.write for one statement that does no harm if it runs twice.
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+// A Dialect is what differs between the databases.
+type Dialect struct {
+	Engine string
+	// Size is the query for the database's bytes.
+	Size string
+	// Begin starts each change. After it no other change is under way, in any process.
+	Begin string
+	// Purge removes the old bytes that an erasure has left.
+	Purge func(context.Context) error
+	// Retry repeats an attempt that failed because the database was away. It may be nil.
+	Retry func(ctx context.Context, attempt func() error) error
+}
+
+// A Store implements the part of store.Store that is the same on both databases.
+type Store struct {
+	reader, writer *sql.DB
+	read, write    Conn
+	dialect        Dialect
+}
+
+// New returns a store on two pools, which may be the same one.
+func New(reader, writer *sql.DB, dialect Dialect) *Store {
+	return &Store{reader: reader, writer: writer, read: Conn{reader, dialect.Retry}, write: Conn{writer, dialect.Retry}, dialect: dialect}
+}
+
+// Migrate applies what the database lacks of a migrations folder. The caller keeps out other
+// processes that would do the same.
+func Migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, embedded fs.FS) error {
+	files, err := fs.Sub(embedded, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(dialect, db, files, goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true))
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("its schema is version %d and this inquest knows only %d: upgrade inquest", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// change runs a transaction that no other change overlaps, so what it has read stays true. It
+// starts again if the database went away before the commit.
+func (s *Store) change(ctx context.Context, change func(tx Conn) error) error {
+	var tx *sql.Tx
+	err := s.write.attempt(ctx, func() (err error) {
+		if tx, err = s.writer.BeginTx(ctx, nil); err != nil {
+			return err
+		}
+		if _, err = tx.ExecContext(ctx, s.dialect.Begin); err == nil {
+			err = change(On(tx))
+		}
+		if err != nil {
+			_ = tx.Rollback() // The first error says more.
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// erase is change for a transaction that removes a secret.
+func (s *Store) erase(ctx context.Context, change func(tx Conn) error) error {
+	if err := s.change(ctx, change); err != nil {
+		return err
+	}
+	return s.dialect.Purge(context.WithoutCancel(ctx))
+}
+
+// Ping implements store.Store.
+func (s *Store) Ping(ctx context.Context) (store.Database, error) {
+	database := store.Database{Engine: s.dialect.Engine}
+	err := On(s.reader).QueryRow(ctx, s.dialect.Size).Scan(&database.Bytes)
+	return database, err
+}
