@@ -114,7 +114,7 @@ func (b *Breach) checkMounts(mountinfo string, spec Spec) {
 		readOnlyAt[point] = readOnly
 		b.require(permitsMount(spec, point, fileSystem, readOnly), "it has a mount at %s (%s, %s)", point, fileSystem, columns[optionsColumn])
 	}
-	b.require(readOnlyAt["/"], "its root is writable")
+	b.require(readOnlyAt["/"] || spec.Workdir != "", "its root is writable")
 	for _, folder := range spec.ReadOnly {
 		b.require(readOnlyAt[path.Join(sdk.Workspace, folder)], "%s is writable", folder)
 	}
@@ -122,6 +122,10 @@ func (b *Breach) checkMounts(mountinfo string, spec Spec) {
 
 func permitsMount(spec Spec, point, fileSystem string, readOnly bool) bool {
 	switch {
+	case spec.Workdir != "" && slices.Contains(wire.SystemFolders, point):
+		return readOnly
+	case spec.Workdir != "" && (point == "/" || point == spec.Workdir):
+		return slices.Contains(ownFileSystems, fileSystem)
 	case point == "/", scenario.Within(point, wire.SetupDir):
 		return true // The one is checked to be read-only, and the other to be covered.
 	case point == sdk.SocketDir:

@@ -45,6 +45,9 @@ type Spec struct {
 	Sockets string
 	// ServesSockets lets the sandbox write there. Without it, it may only connect.
 	ServesSockets bool
+	// Workdir, unless it is empty, asks for a [System]. The workspace is then the root folder, with
+	// the image's programs read-only in it, and commands and relative paths start from Workdir.
+	Workdir string
 }
 
 // Limits bound what the commands of one sandbox use together.

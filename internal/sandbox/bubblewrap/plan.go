@@ -49,6 +49,9 @@ func (p *plan) describe(imageRoot string, spec sandbox.Spec) {
 		p.bind("--ro-bind", spec.Sockets, sdk.SocketDir)
 	}
 	p.setup = wire.Setup{ReadOnly: spec.ReadOnly, MemoryBytes: spec.Limits.MemoryBytes, WorkspaceBytes: spec.Limits.WorkspaceBytes}
+	if spec.Workdir != "" {
+		p.options, p.setup.Workdir = append(p.options, "--cap-add", "CAP_SYS_CHROOT"), spec.Workdir
+	}
 }
 
 func (p *plan) bind(option, source, target string) {

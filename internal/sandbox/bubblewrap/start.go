@@ -59,7 +59,7 @@ func (b *Backend) start(ctx context.Context, spec sandbox.Spec) (*remote.Sandbox
 		return running.stop()
 	}
 	box, err := remote.Connect(ctx, remote.Link{Requests: running.requests, Responses: running.responses, Stop: stop},
-		wire.Hello{Env: env, MemoryBytes: spec.Limits.MemoryBytes, Processes: spec.Limits.Processes})
+		wire.Hello{Env: env, MemoryBytes: spec.Limits.MemoryBytes, Processes: spec.Limits.Processes, Workdir: spec.Workdir})
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +79,9 @@ func (b *Backend) plan(spec sandbox.Spec) (*plan, error) {
 		if !filepath.IsLocal(folder) {
 			return nil, fmt.Errorf("the read-only folder %q is not below the workspace", folder)
 		}
+	}
+	if spec.Workdir != "" && filepath.Join("/", spec.Workdir) != spec.Workdir {
+		return nil, fmt.Errorf("the working folder %q is not a plain absolute path", spec.Workdir)
 	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {

@@ -47,6 +47,9 @@ func denial(path string, err error) error {
 	return &sdk.Denial{Reason: fmt.Sprintf("%s: %v", path, err)}
 }
 
+// A locator returns the permitted folder that a path ends in, with the rest of the path.
+type locator func(path string) (*os.Root, string, error)
+
 // locate resolves a path's links, and returns the permitted folder that it ends in with the
 // rest of the path. The root holds even if a link is swapped afterwards.
 func locate(path string) (*os.Root, string, error) {
@@ -105,7 +108,7 @@ func openRegular(root *os.Root, path string, flags int) (*os.File, error) {
 	return nil, err
 }
 
-func readFile(path string, limit int) ([]byte, error) {
+func readFile(locate locator, path string, limit int) ([]byte, error) {
 	root, path, err := locate(path)
 	if err != nil {
 		return nil, err
@@ -119,7 +122,7 @@ func readFile(path string, limit int) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, int64(min(limit, maxReadBytes))))
 }
 
-func writeFile(path string, data []byte) error {
+func writeFile(locate locator, path string, data []byte) error {
 	root, path, err := locate(path)
 	if err != nil {
 		return err
@@ -136,7 +139,7 @@ func writeFile(path string, data []byte) error {
 	defer file.Close()
 	// Reserving the room first means that a full disk leaves the old content whole.
 	if len(data) > 0 {
-		if err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, int64(len(data))); err != nil {
+		if err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, int64(len(data))); err != nil && !errors.Is(err, unix.EOPNOTSUPP) {
 			return err
 		}
 	}
@@ -147,7 +150,7 @@ func writeFile(path string, data []byte) error {
 }
 
 // list goes level by level, so that a limit cuts off the deepest entries first.
-func list(path string, depth, limit int) ([]sdk.Entry, error) {
+func list(locate locator, path string, depth, limit int) ([]sdk.Entry, error) {
 	root, path, err := locate(path)
 	if err != nil {
 		return nil, err

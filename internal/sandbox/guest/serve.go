@@ -19,6 +19,11 @@ import (
 )
 
 type server struct {
+	// workspace is a descriptor of that folder.
+	workspace int
+	workdir   string
+	locate    locator
+
 	commands *process.Supervisor
 	tracker  *changes.Tracker
 	tripwire *tripwire
@@ -91,7 +96,10 @@ func newServer(handles confine.Handles, hello wire.Hello) (*server, error) {
 	}
 	// Makes the collector return the memory of a large Collect instead of growing around it.
 	debug.SetMemoryLimit(160 << 20)
-	var s server
+	s := server{workspace: handles.Workspace, workdir: hello.Workdir, locate: locate}
+	if s.workdir != "" {
+		s.locate = anywhereFrom(s.workdir)
+	}
 	var err error
 	if s.tripwire, err = listenForTokens(); err != nil {
 		return nil, fmt.Errorf("listen on %s: %w", sdk.TripwireAddress, err)
@@ -111,14 +119,17 @@ func (s *server) answer(ctx context.Context, request wire.Request) wire.Response
 	var err error
 	switch request.Op {
 	case wire.Exec:
+		if s.workdir != "" && os.Chdir(s.workdir) != nil {
+			_ = os.Chdir("/") // A command has removed the folder, and the next may make it again.
+		}
 		response.Result, err = s.commands.Run(ctx, request.Command)
 	case wire.ReadFile:
-		response.Data, err = readFile(request.Path, request.Limit)
+		response.Data, err = readFile(s.locate, request.Path, request.Limit)
 		err = denial(request.Path, err)
 	case wire.WriteFile:
-		err = denial(request.Path, writeFile(request.Path, request.Data))
+		err = denial(request.Path, writeFile(s.locate, request.Path, request.Data))
 	case wire.List:
-		response.Entries, err = list(request.Path, request.Depth, request.Limit)
+		response.Entries, err = list(s.locate, request.Path, request.Depth, request.Limit)
 		err = denial(request.Path, err)
 	case wire.Collect:
 		err = confine.IgnoringPermissions(func() (err error) {
@@ -126,6 +137,15 @@ func (s *server) answer(ctx context.Context, request wire.Request) wire.Response
 			return err
 		})
 		response.Effects.Tripped = s.tripwire.take()
+	case wire.Pack:
+		err = confine.IgnoringPermissions(func() (err error) {
+			response.Packed, err = changes.Pack(s.workspace, request.Path, request.Limit)
+			return denial("/"+request.Path, err)
+		})
+	case wire.Spare:
+		s.commands.Spare()
+	case wire.Halt:
+		s.commands.Halt()
 	case wire.Apply:
 		err = confine.IgnoringPermissions(func() error { return s.apply(request.Changes) })
 	default:

@@ -8,7 +8,7 @@ package wire
 import sdk "github.com/inquest-eval/inquest/scenario/sandbox"
 
 // Version changes with anything in this package, so that a stale guest is noticed.
-const Version = 1
+const Version = 2
 
 // The places and identity that the image provides.
 const (
@@ -20,6 +20,10 @@ const (
 	BaseDir   = SetupDir + "/base"
 	GuestPath = SetupDir + "/guest"
 )
+
+// SystemFolders are the image's folders that stay read-only where the workspace is the root. Each
+// comes before the links that lead into it.
+var SystemFolders = []string{"/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64"}
 
 // Launch is the JSON argument of `inquest-guest launch`, which root runs on the host.
 type Launch struct {
@@ -40,6 +44,8 @@ type Setup struct {
 	WorkspaceBytes int64
 	// CopyBase forces what a kernel that cannot overlay a tmpfs does anyway.
 	CopyBase bool
+	// Workdir, unless it is empty, makes the workspace the root, and is a folder to make in it.
+	Workdir string
 }
 
 // Hello opens a conversation.
@@ -48,9 +54,12 @@ type Hello struct {
 	Env         []string
 	MemoryBytes int64
 	Processes   int
+	// Workdir, unless it is empty, is where commands and relative paths start, and lets the file
+	// operations reach the whole file system.
+	Workdir string
 }
 
-// An Op names a method of [sdk.Sandbox].
+// An Op names a method of [sdk.Sandbox] or of sandbox.System.
 type Op int
 
 // The operations. Cancel ends the running Exec, if there is one, and has no answer of its own.
@@ -61,6 +70,9 @@ const (
 	List
 	Collect
 	Apply
+	Pack
+	Spare
+	Halt
 	Cancel
 )
 
@@ -81,4 +93,5 @@ type Response struct {
 	Data            []byte
 	Entries         []sdk.Entry
 	Effects         sdk.Effects
+	Packed          []sdk.Change
 }

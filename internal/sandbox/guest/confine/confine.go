@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/inquest-eval/inquest/internal/sandbox/wire"
-	sdk "github.com/inquest-eval/inquest/scenario/sandbox"
 )
 
 // maxOpenFiles is the kernel's default ceiling, so every host allows it.
@@ -33,7 +32,7 @@ func Enter(config wire.Setup) (Handles, error) {
 	if err != nil {
 		return Handles{}, fmt.Errorf("mount the sandbox's file systems: %w", err)
 	}
-	if err := unix.Chdir(sdk.Workspace); err != nil {
+	if err := enterWorkspace(config); err != nil {
 		return Handles{}, fmt.Errorf("enter the workspace: %w", err)
 	}
 	if err := limitResources(); err != nil {

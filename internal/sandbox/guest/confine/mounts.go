@@ -42,7 +42,7 @@ func mountAll(config wire.Setup) (Handles, error) {
 	if err := UnshareMounts(); err != nil {
 		return Handles{}, err
 	}
-	for _, step := range []func(wire.Setup) error{mountDisk, mountWorkspace, protectFolders, mountMemory} {
+	for _, step := range []func(wire.Setup) error{mountDisk, mountWorkspace, protectFolders, mountMemory, assembleRoot} {
 		if err := step(config); err != nil {
 			return Handles{}, err
 		}

@@ -42,6 +42,8 @@ type Supervisor struct {
 	// holds only 128 KiB and would make `pkill -f` match the shell itself.
 	prologue string
 	watchdog *watchdog
+	// spared is the newest family that Halt leaves alone, or zero for none.
+	spared uint64
 
 	mu     sync.Mutex
 	shell  int
