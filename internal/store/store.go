@@ -38,6 +38,7 @@ type Writer interface {
 type Store interface {
 	Writer
 	Vault
+	Accounts
 	Control
 	Lister
 	// AppendAll is Append for entries that are stored together or not at all. The sequence must
