@@ -15,6 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/inquest-eval/inquest/internal/egress"
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/model"
 )
@@ -83,7 +84,9 @@ func (c Client) call(ctx context.Context, method, url string, header http.Header
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	response, err := client.Do(request)
-	if err != nil {
+	if errors.Is(err, egress.ErrRefused) {
+		return errors.Unwrap(err) // Without the URL.
+	} else if err != nil {
 		return &model.TransientError{Err: errors.New(string(secrets.Scrub([]byte(err.Error()))))}
 	}
 	defer response.Body.Close()

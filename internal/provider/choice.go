@@ -67,7 +67,10 @@ func (m Manager) resolve(ctx context.Context, choice Choice, typed bool) (target
 			t.inference.BaseURL = protocol.endpointWith(t.credential.BaseURL)
 		}
 	}
-	return t, m.check(t)
+	if err := m.check(t); err != nil {
+		return t, err
+	}
+	return t, m.checkReach(ctx, protocol, t.inference.BaseURL)
 }
 
 func (m Manager) checkKeySource(protocol Protocol, choice Choice) error {
@@ -131,7 +134,7 @@ func (m Manager) check(t target) error {
 	case t.variable != "" || p.Kind == "" || p.SelfHosted || m.Getenv != nil && p.usualVariable(baseURL) != "":
 		return nil
 	case p.Kind == CodexLogin:
-		return invalid("no Codex sign-in is saved for %s; run inquest login codex", baseURL)
+		return invalid("no Codex sign-in is saved for %s%s", baseURL, m.hint("run inquest login codex"))
 	case m.Getenv == nil:
 		return invalid("%s needs a %s", p.Name, FieldCredential)
 	}

@@ -65,7 +65,7 @@ func showCredential(c store.Credential, profiles []store.Profile) Credential {
 func (m Manager) findCredential(ctx context.Context, ref string) (store.Credential, error) {
 	c, err := m.Store.Credential(ctx, m.Owner, ref)
 	if errors.Is(err, store.ErrNotFound) {
-		err = fmt.Errorf("a credential of that name was %w; see inquest credentials", err)
+		err = fmt.Errorf("a credential of that name was %w%s", err, m.hint("see inquest credentials"))
 	}
 	return c, err
 }
@@ -83,7 +83,7 @@ type Slot struct {
 // CheckSlot fails where SaveKey would, so that nobody is asked for a key in vain.
 func (m Manager) CheckSlot(ctx context.Context, slot Slot) error {
 	if slot.Protocol == Codex {
-		return invalid("a Codex credential is a sign-in, not a key; use inquest login codex or inquest credentials import")
+		return invalid("a Codex credential is a sign-in, not a key%s", m.hint("use inquest login codex or inquest credentials import"))
 	}
 	_, _, err := m.place(ctx, slot)
 	return err
@@ -99,7 +99,7 @@ func (m Manager) place(ctx context.Context, slot Slot) (c store.Credential, exis
 	c, err = m.Store.Credential(ctx, m.Owner, slot.Name)
 	switch exists = err == nil; {
 	case protocol.Kind == "":
-		err = invalid("%s keeps its own login; run inquest login %s", protocol.Program, protocol.Name)
+		err = invalid("%s keeps its own login%s", protocol.Program, m.hint("run inquest login "+protocol.Name))
 	case exists && !slot.Replace:
 		err = fmt.Errorf("credential %s: %w; replace its secret, or choose another name", c.Name, store.ErrNameTaken)
 	case exists && (Kind(c.Kind) != protocol.Kind || baseURL != "" && baseURL != c.BaseURL):
@@ -109,6 +109,9 @@ func (m Manager) place(ctx context.Context, slot Slot) (c store.Credential, exis
 		if err = nil; c.BaseURL == "" && protocol.SelfHosted {
 			err = invalid("a key for %s needs %s, the only endpoint that it will be sent to", protocol.Name, FieldBaseURL)
 		}
+	}
+	if err == nil {
+		err = m.checkReach(ctx, protocol, c.BaseURL)
 	}
 	if err != nil {
 		return c, false, err

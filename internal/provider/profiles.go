@@ -68,7 +68,7 @@ func (m Manager) Profile(ctx context.Context, ref string) (Profile, error) {
 func (m Manager) findProfile(ctx context.Context, ref string) (store.Profile, error) {
 	p, err := m.Store.Profile(ctx, m.Owner, ref)
 	if errors.Is(err, store.ErrNotFound) {
-		err = fmt.Errorf("profile %.100q was %w; see inquest profiles", ref, err)
+		err = fmt.Errorf("profile %.100q was %w%s", ref, err, m.hint("see inquest profiles"))
 	}
 	return p, err
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 
+	"github.com/inquest-eval/inquest/internal/egress"
 	"github.com/inquest-eval/inquest/internal/mistake"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/vault"
@@ -28,6 +29,8 @@ type Manager struct {
 	// Transport carries every request that Inquest itself sends. It is [http.DefaultTransport] if
 	// nil. An official CLI makes its own connections.
 	Transport http.RoundTripper
+	// Guard, unless it is nil, refuses an endpoint before it is saved or used. It is the Transport too.
+	Guard *egress.Guard
 	// AntigravityHome holds the deployment's agy login. If it is empty, the owner may not use that.
 	AntigravityHome string
 }
@@ -48,6 +51,14 @@ const (
 type InputError = mistake.Error
 
 func invalid(format string, args ...any) error { return mistake.New(format, args...) }
+
+// hint returns advice that names a command, which is of no use to a server's account.
+func (m Manager) hint(advice string) string {
+	if m.Owner != "" {
+		return ""
+	}
+	return "; " + advice
+}
 
 var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._:/@+-]{0,99}$`)
 

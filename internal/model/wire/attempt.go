@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/inquest-eval/inquest/internal/egress"
 	"github.com/inquest-eval/inquest/internal/model"
 )
 
@@ -71,6 +72,9 @@ func (m *Model) post(ctx context.Context, body []byte, conversation *model.Conve
 // unreachable explains a request that got no response. A server that was never there is more
 // likely a mistyped address than an outage, so that is not worth minutes of retries.
 func (m *Model) unreachable(err error) error {
+	if errors.Is(err, egress.ErrRefused) {
+		return err
+	}
 	lookup, _ := errors.AsType[*net.DNSError](err)
 	absent := errors.Is(err, syscall.ECONNREFUSED) || lookup != nil && lookup.IsNotFound
 	err = fmt.Errorf("cannot reach %s (is the server running, and the base URL right?): %w", m.BaseURL, err)
