@@ -1,0 +1,45 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/inquest-eval/inquest/internal/egress"
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/model"
+	"github.com/inquest-eval/inquest/internal/provider"
+	"github.com/inquest-eval/inquest/internal/store"
+	"github.com/inquest-eval/inquest/internal/vault"
+)
+
+// ErrCommandLineModel keeps the command line's keys out of every account's reach.
+var ErrCommandLineModel = errors.New("the command line started this run with its own keys; go on there with inquest resume")
+
+// Providers gives each account its own credentials and models, on a server or a worker.
+type Providers struct{ shared provider.Manager }
+
+// NewProviders returns providers whose requests go only where the stored settings allow.
+func NewProviders(s store.Store, secrets *vault.Vault, antigravityHome string) Providers {
+	guard := egress.NewGuard(provider.MakersEndpoints(), func(ctx context.Context) ([]string, error) {
+		settings, err := s.ServerSettings(ctx)
+		return settings.AllowedAddresses, err
+	})
+	return Providers{provider.Manager{Store: s, Vault: secrets, Transport: guard, Guard: guard, AntigravityHome: antigravityHome}}
+}
+
+// For returns an account's manager, which reads no key from the environment. The empty owner is
+// the command line, and gets one that has no credentials.
+func (p Providers) For(owner string) provider.Manager {
+	manager := p.shared
+	manager.Owner = cmp.Or(owner, "nobody")
+	return manager
+}
+
+// Reopen returns the model of an owner's run.
+func (p Providers) Reopen(ctx context.Context, owner string, identity event.Identity) (model.Agent, error) {
+	if owner == "" {
+		return model.Agent{}, ErrCommandLineModel
+	}
+	return p.For(owner).Reopen(ctx, identity)
+}

@@ -1,0 +1,83 @@
+// Package server is the HTTP API of inquest serve. docs/server.md describes it.
+package server
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"net/url"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/inquest-eval/inquest/internal/account"
+	"github.com/inquest-eval/inquest/internal/plan"
+	"github.com/inquest-eval/inquest/internal/provider"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+// Prefix starts the path of every operation.
+const Prefix = "/api/v1"
+
+// Config is what a server needs. Adding routes must use none of it, since [OpenAPI] gives none.
+type Config struct {
+	Version string
+	Store   store.Store
+	Catalog plan.Catalog
+	// Providers gives each account its credentials and models.
+	Providers account.Providers
+	// Log is [slog.Default] if nil.
+	Log *slog.Logger
+
+	// Origin is where browsers reach the server, from [ParseOrigin]. It may be nil.
+	Origin        *url.URL
+	SecureCookies bool
+	// SetupToken, unless it is empty, must be given to make the first administrator.
+	SetupToken string
+	// TrustedProxies are the peers whose X-Forwarded-For is believed.
+	TrustedProxies []netip.Prefix
+	// PasswordCost is [account.DefaultCost] if zero.
+	PasswordCost account.Cost
+}
+
+// A Server is an [http.Handler].
+type Server struct {
+	config   Config
+	log      *slog.Logger
+	accounts *account.Service
+	mux      *http.ServeMux
+	api      huma.API
+	routes   []Route
+	origins  *http.CrossOriginProtection
+	// closing is done once streams are to end.
+	closing    context.Context
+	endStreams context.CancelFunc
+}
+
+// New returns a server. It starts nothing.
+func New(config Config) *Server {
+	s := &Server{
+		config: config, log: cmp.Or(config.Log, slog.Default()), mux: http.NewServeMux(), origins: http.NewCrossOriginProtection(),
+		accounts: account.NewService(config.Store, config.PasswordCost),
+	}
+	s.closing, s.endStreams = context.WithCancel(context.Background())
+	if config.Origin != nil {
+		_ = s.origins.AddTrustedOrigin(config.Origin.String()) // ParseOrigin has checked it.
+	}
+	s.api = humago.New(s.mux, apiConfig(config.Version))
+	s.mux.HandleFunc("/api/", s.serveUnknown)
+
+	s.addDocumentRoute()
+	s.addSessionRoutes()
+	return s
+}
+
+// EndStreams cancels every GET request, now and later, so that a shutdown need not wait for them.
+func (s *Server) EndStreams() { s.endStreams() }
+
+// manager acts for the caller. For a run's owner, use the config's Providers.
+func (s *Server) manager(ctx context.Context) provider.Manager {
+	return s.config.Providers.For(callerOf(ctx).ID)
+}
