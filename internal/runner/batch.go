@@ -27,8 +27,25 @@ type Batch struct {
 	Done func(event.Summary)
 }
 
-// ErrBatchStopped is wrapped by the error for a batch that paused its runs and started no more.
-var ErrBatchStopped = errors.New("the batch was stopped")
+var (
+	// ErrBatchStopped is wrapped by the error for a batch that paused its runs and started no more.
+	ErrBatchStopped = errors.New("the batch was stopped")
+	// ErrAccountRefused stops a batch after an [event.FailureAccount].
+	ErrAccountRefused = fmt.Errorf("%w, since %w", ErrBatchStopped, model.ErrAccount)
+)
+
+// Overspent returns why a batch must stop for its limit, if it must. unknown is set after a reply
+// that had no token counts.
+func Overspent(maxTokens, spent int64, unknown bool) error {
+	switch {
+	case maxTokens == 0:
+	case spent >= maxTokens:
+		return fmt.Errorf("%w at its limit of %s tokens", ErrBatchStopped, humanize.Comma(maxTokens))
+	case unknown:
+		return fmt.Errorf("%w, since the provider reports no token usage and the batch's token limit cannot be kept", ErrBatchStopped)
+	}
+	return nil
+}
 
 // RunBatch plays a batch. Once the context is cancelled, the store fails, the tokens are spent
 // or a provider turns an account down, it starts no more runs. It passes over a run that another
@@ -39,7 +56,7 @@ func (r *Runner) RunBatch(ctx context.Context, batch Batch) error {
 	drain, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 	p := &batchPlay{Batch: batch, stop: stop}
-	p.spend(0)
+	p.spend(0, false)
 	for _, spec := range batch.Specs {
 		if ctx.Err() != nil || drain.Err() != nil {
 			p.cutShort.Store(true)
@@ -82,21 +99,19 @@ func (p *batchPlay) observe(payload event.Payload) {
 	switch e := payload.(type) {
 	case *event.ProviderError:
 		tokens, _ := e.Tokens.Total()
-		p.spend(tokens)
+		p.spend(tokens, false)
 		if e.Kind == event.FailureAccount {
-			p.stop(fmt.Errorf("%w, since %w", ErrBatchStopped, model.ErrAccount))
+			p.stop(ErrAccountRefused)
 		}
 	case *event.ProviderReply:
 		tokens, known := e.Tokens.Total()
-		if p.spend(tokens); !known && !e.IsUnmetered() && p.MaxTokens > 0 {
-			p.stop(fmt.Errorf("%w, since the provider reports no token usage and --batch-max-tokens cannot be kept", ErrBatchStopped))
-		}
+		p.spend(tokens, !known && !e.IsUnmetered())
 	}
 }
 
-func (p *batchPlay) spend(tokens int64) {
-	if p.Spent+p.tokens.Add(tokens) >= p.MaxTokens && p.MaxTokens > 0 {
-		p.stop(fmt.Errorf("%w at its limit of %s tokens", ErrBatchStopped, humanize.Comma(p.MaxTokens)))
+func (p *batchPlay) spend(tokens int64, unknown bool) {
+	if reason := Overspent(p.MaxTokens, p.Spent+p.tokens.Add(tokens), unknown); reason != nil {
+		p.stop(reason)
 	}
 }
 

@@ -52,16 +52,21 @@ func Give(ctx context.Context, runs store.Store, runID string, order store.Order
 		return run, false, nil
 	}
 	if payload != nil {
-		journal := store.ContinueJournal(runs, run)
-		if _, err := journal.Append(ctx, time.Duration(math.Round(run.Usage.ActiveSeconds*1000))*time.Millisecond, payload); err != nil {
+		if run, err = Note(ctx, runs, run, payload); err != nil {
 			return run, false, err
 		}
-		run = journal.Summary()
 	}
 	if !stands {
 		err = runs.DropOrder(ctx, runID, order)
 	}
 	return run, true, err
+}
+
+// Note adds an event to the log of a run that the caller has claimed and does not play.
+func Note(held context.Context, runs store.Writer, run event.Summary, payload event.Payload) (event.Summary, error) {
+	journal := store.ContinueJournal(runs, run)
+	_, err := journal.Append(held, time.Duration(math.Round(run.Usage.ActiveSeconds*1000))*time.Millisecond, payload)
+	return journal.Summary(), err
 }
 
 // Lift withdraws an order to pause, so that the run can be played again.

@@ -128,6 +128,11 @@ func (r *run) end(ctx context.Context, finished *event.RunFinished, failure erro
 			failure = &pause{failure}
 		}
 	}
+	if _, pauses := errors.AsType[*pause](failure); failure != nil && !pauses && ctx.Err() == nil && r.spec.Excuse != nil {
+		if excuse := r.spec.Excuse(); excuse != nil {
+			failure = &pause{excuse}
+		}
+	}
 	switch paused, pauses := errors.AsType[*pause](failure); {
 	case pauses:
 		r.closeMachine()

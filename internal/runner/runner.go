@@ -66,28 +66,41 @@ func randomHex(bytes int) string {
 // running. Cancelling the context pauses it at once. A run that breaks says so in its outcome; an
 // error means that it could not be taken up, or that not even its failure could be stored. After
 // [store.ErrClaimLost] the run is another process's, and this one has written nothing more.
-func (r *Runner) Run(ctx context.Context, spec Spec) (event.Summary, error) {
-	if r.config.Control != nil {
-		held, release, err := r.claim(ctx, spec.RunID)
-		if err != nil {
-			return event.Summary{}, err
-		}
-		defer release()
-		ctx = held
-	}
-	shared := r.instances.acquire(spec)
-	defer r.instances.release(shared)
-	return newRun(r, spec, shared).execute(ctx)
+func (r *Runner) Run(ctx context.Context, spec Spec) (run event.Summary, err error) {
+	err = r.WhileClaimed(ctx, spec.RunID, func(held context.Context) (err error) {
+		run, err = r.RunClaimed(held, spec)
+		return err
+	})
+	return run, err
 }
 
-// claim outwaits an operator's command, which holds a run only while it writes one event.
-func (r *Runner) claim(ctx context.Context, runID string) (held context.Context, release func(), err error) {
-	held, err = backoff.Retry(ctx, func() (held context.Context, err error) {
+// RunClaimed is Run within [Runner.WhileClaimed].
+func (r *Runner) RunClaimed(held context.Context, spec Spec) (event.Summary, error) {
+	shared := r.instances.acquire(spec)
+	defer r.instances.release(shared)
+	return newRun(r, spec, shared).execute(held)
+}
+
+// WhileClaimed acts as a run's only writer. It outwaits an operator's command, which holds a run
+// only while it writes one event.
+func (r *Runner) WhileClaimed(ctx context.Context, runID string, act func(held context.Context) error) error {
+	if r.config.Control == nil {
+		return act(ctx)
+	}
+	var release func()
+	held, err := backoff.Retry(ctx, func() (held context.Context, err error) {
 		held, release, err = r.config.Control.Claim(ctx, runID)
 		return held, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(time.Second))
-	return held, release, err
+	if err != nil {
+		return err
+	}
+	defer release()
+	return act(held)
 }
+
+// Sandbox describes the backend that runs are played in.
+func (r *Runner) Sandbox() sandbox.Report { return r.report }
 
 // A SandboxRecord is what a run's log and summary say about its sandbox.
 type SandboxRecord struct {

@@ -32,6 +32,9 @@ type Spec struct {
 	Context event.ContextLimits
 	// Drain, once it is done, pauses the run at its next safe boundary. It may be nil.
 	Drain context.Context
+	// Excuse is asked when the run breaks. If it gives a reason, such as that this machine is to
+	// blame, the run is paused for that and does not fail. It may be nil.
+	Excuse func() error
 	// OnEvent is called from the run's goroutine after each event is stored, and with the first
 	// event when a queued run starts. It may be nil.
 	OnEvent func(payload event.Payload, summary event.Summary)

@@ -39,6 +39,11 @@ func Run(t *testing.T, newDatabase func(*testing.T) Connect) {
 		"runs are sorted and paged":            testSorting,
 		"runs are summed up":                   testTotals,
 		"the latest hold stands":               testHolds,
+		"the queue keeps its order":            testQueueOrder,
+		"a ticket is good once":                testTickets,
+		"one of several dispatchers admits":    testAdmissionRace,
+		"a batch has an allowance":             testAllowance,
+		"workers are heard from":               testHeartbeats,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newDatabase(t)) })
 	}

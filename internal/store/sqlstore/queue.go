@@ -1,0 +1,163 @@
+package sqlstore
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+const (
+	// idsAtOnce keeps a statement's arguments within both databases' limits.
+	idsAtOnce = 500
+	// reservationLife is how long a place is kept for a run that was never stored.
+	reservationLife = time.Hour
+
+	fromQueue = ` FROM queue JOIN runs ON runs.id = queue.run_id
+		LEFT JOIN queue_batches ON queue_batches.batch_id = runs.batch_id LEFT JOIN queue_owners ON queue_owners.owner = runs.owner `
+	queuedColumns = `queue.run_id, runs.batch_id, runs.owner, need, ticket, pool, worker, since_us, losses, strikes,
+		coalesce(served, 0), coalesce(stopped, '')`
+	wanted = `(NOT runs.deleted AND runs.status IN ('queued', 'running', 'paused', 'failed')
+		AND NOT EXISTS (SELECT 1 FROM orders WHERE orders.run_id = runs.id AND orders.kind = 'pause'))`
+	waits = `ticket = 0 AND ` + wanted
+)
+
+// clock is an expression for the time in microseconds. Machines that share PostgreSQL go by its
+// clock, as theirs may disagree.
+func (s *Store) clock() string {
+	if s.dialect.Engine == "sqlite" {
+		return strconv.FormatInt(time.Now().UnixMicro(), 10)
+	}
+	return `(extract(epoch FROM clock_timestamp()) * 1000000)::bigint`
+}
+
+// Reserve implements store.Queue.
+func (s *Store) Reserve(ctx context.Context, runs []event.RunStarted) error {
+	return s.change(ctx, func(tx Conn) error { return s.addToQueue(ctx, tx, runs) })
+}
+
+func (s *Store) addToQueue(ctx context.Context, tx Conn, runs []event.RunStarted) error {
+	for chunk := range slices.Chunk(runs, idsAtOnce) {
+		var args Args
+		rows := make([]string, len(chunk))
+		for i, run := range chunk {
+			rows[i] = `(` + args.Add(run.RunID, store.Need(run.Scenario, run.ScenarioVersion)) + `, ` + s.clock() + `)`
+		}
+		statement := `INSERT INTO queue (run_id, need, since_us) VALUES ` + strings.Join(rows, ", ") + ` ON CONFLICT DO NOTHING`
+		if _, err := tx.Exec(ctx, statement, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Requeue implements store.Queue.
+func (s *Store) Requeue(ctx context.Context, runs []event.Summary) error {
+	var starts []event.RunStarted
+	var ids, failed, batches []string
+	for _, run := range runs {
+		starts, ids, batches = append(starts, run.RunStarted), append(ids, run.RunID), append(batches, run.BatchID)
+		if run.Finished() { // Its last worker may be about to dequeue it.
+			failed = append(failed, run.RunID)
+		}
+	}
+	return s.change(ctx, func(tx Conn) error {
+		for statement, keys := range map[string][]string{
+			`DELETE FROM queue WHERE run_id`:                       failed,
+			`DELETE FROM orders WHERE kind = 'pause' AND run_id`:   ids,
+			`UPDATE queue_batches SET stopped = '' WHERE batch_id`: slices.Compact(slices.Clone(batches)),
+		} {
+			if err := execIn(ctx, tx, statement, keys); err != nil {
+				return err
+			}
+		}
+		return s.addToQueue(ctx, tx, starts)
+	})
+}
+
+// execIn runs a statement that ends with a column, for the rows in which that is one of the keys.
+func execIn(ctx context.Context, c Conn, statement string, keys []string) error {
+	for chunk := range slices.Chunk(keys, idsAtOnce) {
+		var args Args
+		list := addAll(&args, chunk)
+		if _, err := c.Exec(ctx, statement+` IN (`+list+`)`, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Withdraw implements store.Queue.
+func (s *Store) Withdraw(ctx context.Context, runIDs []string) error {
+	return execIn(ctx, s.write, `DELETE FROM queue WHERE worker = '' AND run_id`, runIDs)
+}
+
+// Sweep implements store.Queue. It is a change, or it could undo a Requeue that it overlaps.
+func (s *Store) Sweep(ctx context.Context) error {
+	gone := ` FROM queue WHERE ticket = 0 AND coalesce((SELECT NOT ` + wanted + ` FROM runs WHERE runs.id = queue.run_id),
+		since_us < ` + s.clock() + ` - $1)`
+	var found bool
+	if err := s.read.QueryRow(ctx, `SELECT EXISTS (SELECT 1`+gone+`)`, reservationLife.Microseconds()).Scan(&found); !found {
+		return err
+	}
+	return s.change(ctx, func(tx Conn) error {
+		_, err := tx.Exec(ctx, `DELETE`+gone, reservationLife.Microseconds())
+		return err
+	})
+}
+
+func scanQueued(row Row) (run store.QueuedRun, err error) {
+	var since int64
+	err = row.Scan(&run.RunID, &run.BatchID, &run.Owner, &run.Need, &run.Ticket, &run.Pool, &run.Worker, &since,
+		&run.Losses, &run.Strikes, &run.Served, &run.Stopped)
+	run.Since = time.UnixMicro(since).UTC()
+	return run, err
+}
+
+func (s *Store) queuedWhere(ctx context.Context, condition string, args ...any) ([]store.QueuedRun, error) {
+	return Query(ctx, s.read, scanQueued, `SELECT `+queuedColumns+fromQueue+`WHERE `+condition, args...)
+}
+
+// Queued implements store.Queue.
+func (s *Store) Queued(ctx context.Context, runIDs []string) (queued []store.QueuedRun, _ error) {
+	for chunk := range slices.Chunk(runIDs, idsAtOnce) {
+		var args Args
+		list := addAll(&args, chunk)
+		found, err := s.queuedWhere(ctx, `queue.run_id IN (`+list+`) AND (ticket > 0 OR `+wanted+`)`, args...)
+		if err != nil {
+			return nil, err
+		}
+		queued = append(queued, found...)
+	}
+	return queued, nil
+}
+
+// Backlog implements store.Queue.
+func (s *Store) Backlog(ctx context.Context) ([]store.Backlog, error) {
+	return Query(ctx, s.read, func(row Row) (backlog store.Backlog, err error) {
+		var oldest int64
+		err = row.Scan(&backlog.Owner, &backlog.Need, &backlog.Runs, &oldest)
+		backlog.Oldest = time.UnixMicro(oldest).UTC()
+		return backlog, err
+	}, `SELECT runs.owner, need, count(*), min(since_us)`+fromQueue+`WHERE `+waits+` GROUP BY 1, 2 ORDER BY 1, 2`)
+}
+
+// Candidates implements store.Queue.
+func (s *Store) Candidates(ctx context.Context, needs []string, few int) ([]store.QueuedRun, error) {
+	var args Args
+	list := addAll(&args, append(slices.Clip(needs), "")) // A list cannot be empty.
+	limit := args.Add(few)
+	return s.queuedWhere(ctx, `queue.number IN (SELECT number FROM (
+			SELECT queue.number, row_number() OVER (PARTITION BY runs.owner, need, strikes ORDER BY queue.number) AS place`+fromQueue+`
+			WHERE need IN (`+list+`) AND `+waits+` AND due_us <= `+s.clock()+` AND coalesce(stopped, '') = ''
+		) AS ranked WHERE place <= `+limit+`) ORDER BY queue.number`, args...)
+}
+
+// Admitted implements store.Queue.
+func (s *Store) Admitted(ctx context.Context) ([]store.QueuedRun, error) {
+	return s.queuedWhere(ctx, `ticket > 0 ORDER BY ticket`)
+}
