@@ -55,7 +55,7 @@ func (a *app) call(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	answer, callErr := external.Call(ctx, socketDir(), run.RunID, args[1], arguments)
+	answer, callErr := external.Request{Tool: args[1], Arguments: arguments}.Send(ctx, socketDir(), run.RunID)
 	if callErr != nil || answer.Ended {
 		if run, err = findExternalRun(ctx, runs, run.RunID); err != nil {
 			return err

@@ -91,6 +91,7 @@ func (a *app) root(args []string) *cobra.Command {
 		a.importCommand(),
 		a.listCommand(),
 		a.loginCommand(),
+		a.mcpCommand(),
 		a.pauseCommand(),
 		a.prepareCommand(),
 		a.profilesCommand(),

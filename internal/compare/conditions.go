@@ -16,9 +16,6 @@ import (
 	"github.com/inquest-eval/inquest/internal/sandbox"
 )
 
-// externalAgent plays from outside the sandbox, where nothing keeps the answer from it.
-const externalAgent = "external"
-
 // A condition is something that runs must share before they are pooled.
 type condition struct {
 	name, remedy string

@@ -113,7 +113,7 @@ func count(runs []*event.Summary) Counts {
 			tally(&counts.Passed, run.Passed)
 			tally(&counts.Censored, isCensored(run))
 			tally(&counts.BudgetRaised, run.BudgetRaised)
-			tally(&counts.External, run.Agent == externalAgent)
+			tally(&counts.External, run.IsExternal())
 		}
 	}
 	return counts

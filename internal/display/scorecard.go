@@ -60,7 +60,10 @@ func marks(run event.Summary) (said []string) {
 	for _, mark := range []struct {
 		applies bool
 		text    string
-	}{{run.BudgetRaised, "its budget was changed"}, {run.Imported, "imported from an archive"}, {run.Deleted, "deleted"}} {
+	}{
+		{run.IsExternal(), "played by an outside harness, whose own tools were not policed"},
+		{run.BudgetRaised, "its budget was changed"}, {run.Imported, "imported from an archive"}, {run.Deleted, "deleted"},
+	} {
 		if mark.applies {
 			said = append(said, mark.text)
 		}

@@ -133,6 +133,13 @@ func sumOfAny(a, b *int64) *int64 {
 	return new(*a + *b)
 }
 
+// ExternalAgent names the agent of a run whose calls come from outside.
+const ExternalAgent = "external"
+
+// IsExternal reports whether a person or an outside harness played, with tools of its own that
+// nothing here could police.
+func (s Summary) IsExternal() bool { return s.Agent == ExternalAgent }
+
 // Finished reports whether the run has an outcome.
 func (s Summary) Finished() bool { return s.Outcome != nil }
 

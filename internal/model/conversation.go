@@ -21,6 +21,7 @@ type Conversation struct {
 	// has encoded. The first one is an assistant's turn or a notice, never a result.
 	Messages []Message
 	Epoch    int
+	Team     Team
 	turns    int
 }
 
@@ -63,6 +64,10 @@ func (c *Conversation) Apply(payload event.Payload, native json.RawMessage) {
 		c.RunPrepared = *p
 	case *event.ContextCompacted:
 		c.compact(p)
+	case *event.AgentSpawned:
+		c.Team.add(*p)
+	case *event.AgentDelegated:
+		c.Team.Delegations++
 	case *event.RunForked:
 		c.Epoch++
 		for i := range c.Messages {

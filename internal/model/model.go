@@ -103,6 +103,11 @@ type Reply struct {
 	// Native is the turn as the provider sent it, which is what gets replayed to it.
 	Native json.RawMessage
 	Tokens event.Tokens
+	// Agent names the member of an outside [Team] that took the turn, unless it is the main one.
+	Agent string
+	// Declares makes the reply no turn, but a change to the team. Once that is logged, the same
+	// request is sent again.
+	Declares event.Payload
 }
 
 // A TransientError is a failure that another attempt may get past.

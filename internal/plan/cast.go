@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/mistake"
 	"github.com/inquest-eval/inquest/internal/model"
 	"github.com/inquest-eval/inquest/internal/model/script"
@@ -13,7 +14,7 @@ import (
 )
 
 // External names the agent whose calls come from outside. Whoever drives its run gives it an Open.
-const External = "external"
+const External = event.ExternalAgent
 
 // BuiltInAgents returns a scenario's own agents, and nop.
 func BuiltInAgents(s scenario.Scenario) []scenario.Agent {

@@ -75,6 +75,11 @@ func (r *run) send(ctx context.Context, request model.Request) (model.Reply, err
 	}
 	defer context.AfterFunc(r.orders.pausing, cancel)()
 	reply, err := request.Send(ctx)
+	for err == nil && reply.Declares != nil {
+		if err = r.log(ctx, reply.Declares); err == nil {
+			reply, err = request.Send(ctx)
+		}
+	}
 	if err != nil && ctx.Err() != nil {
 		err = cmp.Or(r.orders.paused(), err)
 	}
@@ -151,6 +156,7 @@ func (r *run) wait(ctx context.Context, delay time.Duration) error {
 }
 
 func (r *run) logReply(ctx context.Context, reply model.Reply) error {
+	r.speaker = cmp.Or(reply.Agent, event.MainAgent)
 	payload := &event.ProviderReply{
 		Text: reply.Text, Calls: reply.Calls, Tokens: reply.Tokens,
 		Truncated: reply.Truncated, Malformed: reply.Malformed, Continues: reply.Continues,

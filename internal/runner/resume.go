@@ -28,7 +28,7 @@ func (r *run) load(ctx context.Context) error {
 		follower, follows := r.model.(model.Follower)
 		switch p := payload.(type) {
 		case *event.ProviderReply:
-			if follows {
+			if r.speaker = e.Agent; follows {
 				follower.Follow(ctx, &r.conversation, p)
 			} else if p.Native != "" {
 				native, err = r.config.Store.Blob(ctx, p.Native)

@@ -33,7 +33,9 @@ type run struct {
 	memory       compaction.Record
 	meter        compaction.Meter
 	tally        tally
-	session      *session.Session
+	// speaker is the agent that took the last turn.
+	speaker string
+	session *session.Session
 
 	instance *scenario.Instance
 	machine  *machine.Machine
@@ -152,7 +154,7 @@ func (r *run) end(ctx context.Context, finished *event.RunFinished, failure erro
 
 // record stores an event, folds it in, and returns its payload as it was stored.
 func record[P event.Payload](ctx context.Context, r *run, payload P, blobs ...event.Blob) (P, error) {
-	stored, err := r.journal.Append(ctx, r.clock.elapsed(), payload, blobs...)
+	stored, err := r.journal.AppendAs(ctx, r.author(payload), r.clock.elapsed(), payload, blobs...)
 	if err != nil {
 		return payload, err
 	}
@@ -163,6 +165,19 @@ func record[P event.Payload](ctx context.Context, r *run, payload P, blobs ...ev
 	r.fold(stored, native)
 	r.announce(stored)
 	return stored.(P), nil
+}
+
+// author returns the agent whose name an event bears.
+func (r *run) author(payload event.Payload) string {
+	switch p := payload.(type) {
+	case *event.ProviderReply, *event.ToolCallInvalid, *event.ToolCall, *event.ToolResult:
+		return r.speaker
+	case *event.AgentSpawned:
+		return p.Parent
+	case *event.AgentDelegated:
+		return p.From
+	}
+	return event.MainAgent
 }
 
 // log is record for an event that nothing more is done with.

@@ -48,8 +48,13 @@ func (j *Journal) Follow(e event.Event) (event.Payload, error) {
 // decode it. Acting on that, and not on the original, keeps a run and its replay the same.
 // A cancelled context does not stop it: what happened is always recorded.
 func (j *Journal) Append(ctx context.Context, active time.Duration, payload event.Payload, blobs ...event.Blob) (event.Payload, error) {
+	return j.AppendAs(ctx, event.MainAgent, active, payload, blobs...)
+}
+
+// AppendAs is Append for an event of any agent.
+func (j *Journal) AppendAs(ctx context.Context, agent string, active time.Duration, payload event.Payload, blobs ...event.Blob) (event.Payload, error) {
 	next := *j
-	entry, stored, err := next.Draft(event.Event{Time: time.Now(), ActiveMillis: active.Milliseconds(), Agent: event.MainAgent}, payload)
+	entry, stored, err := next.Draft(event.Event{Time: time.Now(), ActiveMillis: active.Milliseconds(), Agent: agent}, payload)
 	if err != nil {
 		return nil, err
 	}

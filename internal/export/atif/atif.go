@@ -115,7 +115,7 @@ func (b *builder) attribute(s *step, reply *event.ProviderReply) {
 		used := reply.Tokens
 		s.Metrics = metrics{PromptTokens: used.Input, CompletionTokens: used.Output, CachedTokens: used.Cached, Extra: metricsExtra{used.Reasoning}}
 		b.own.Apply(event.Event{}, reply)
-	case b.run.Agent != "external":
+	case !b.run.IsExternal():
 		s.LLMCallCount = new(0)
 	}
 }

@@ -1,6 +1,7 @@
 package external_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,7 +29,7 @@ func TestCallersAtOnceEachGetTheirOwnResult(t *testing.T) {
 	for i := range callers {
 		calling.Go(func() {
 			var err error
-			if answers[i], err = external.Call(t.Context(), dir, "run", "echo", fmt.Sprint(i)); err != nil {
+			if answers[i], err = (external.Request{Tool: "echo", Arguments: fmt.Sprint(i)}).Send(t.Context(), dir, "run"); err != nil {
 				t.Error(err)
 			}
 		})
@@ -55,7 +56,7 @@ func TestCallersAtOnceEachGetTheirOwnResult(t *testing.T) {
 			ended++
 		}
 	}
-	if _, err := external.Call(t.Context(), dir, "run", "echo", ""); err == nil || ended != 1 {
+	if _, err := (external.Request{Tool: "echo"}).Send(t.Context(), dir, "run"); !errors.Is(err, external.ErrNoSeat) || ended != 1 {
 		t.Errorf("%d callers saw the end, and a later call gives %v", ended, err)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/model"
 )
 
@@ -30,12 +29,14 @@ type Seat struct {
 	conversation *model.Conversation
 	// waiting is the client whose call is being carried out.
 	waiting net.Conn
+	// declaring is the client whose declaration is being logged.
+	declaring net.Conn
 	// undelivered are notices that came when no client was waiting.
 	undelivered []string
 }
 
 type caller struct {
-	request
+	Request
 	conn net.Conn
 }
 
@@ -70,7 +71,7 @@ func (s *Seat) admit(conn net.Conn) {
 	const worstEscaping = len(`\u0000`)
 	next := caller{conn: conn}
 	_ = conn.SetReadDeadline(time.Now().Add(clientTimeout))
-	if json.NewDecoder(io.LimitReader(conn, int64(MaxArgumentBytes*worstEscaping))).Decode(&next.request) != nil {
+	if json.NewDecoder(io.LimitReader(conn, int64(MaxArgumentBytes*worstEscaping))).Decode(&next.Request) != nil {
 		_ = conn.Close()
 		return
 	}
@@ -90,15 +91,34 @@ func (s *Seat) Request(conversation *model.Conversation) (model.Request, error) 
 	}
 	s.conversation = conversation
 	s.answer(false)
-	return model.Request{Send: func(ctx context.Context) (model.Reply, error) {
+	return model.Request{Send: s.await}, nil
+}
+
+// await is called again once a declaration has been logged.
+func (s *Seat) await(ctx context.Context) (model.Reply, error) {
+	if s.declaring != nil {
+		respond(s.declaring, Answer{})
+		s.declaring = nil
+	}
+	for {
 		select {
-		case next := <-s.callers:
-			s.waiting = next.conn
-			return model.Reply{Calls: []event.Call{{ID: conversation.NextCallID(), Tool: next.Tool, Arguments: next.Arguments}}}, nil
 		case <-ctx.Done():
 			return model.Reply{}, ctx.Err()
+		case next := <-s.callers:
+			switch reply, refusal := next.turn(s.conversation); {
+			case refusal != nil:
+				respond(next.conn, Answer{Refusal: refusal.Error()})
+			case reply.Declares != nil:
+				s.declaring = next.conn
+				return reply, nil
+			case reply.Calls != nil:
+				s.waiting = next.conn
+				return reply, nil
+			default:
+				respond(next.conn, Answer{})
+			}
 		}
-	}}, nil
+	}
 }
 
 // Close implements [model.Model]. It answers the call that ended the run.
@@ -110,6 +130,9 @@ func (s *Seat) Close() {
 	_ = os.Remove(filepath.Join(s.dir, s.runID))
 	close(s.closed)
 	s.answer(true)
+	if s.declaring != nil {
+		respond(s.declaring, Answer{Ended: true})
+	}
 }
 
 func (s *Seat) answer(ended bool) {

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/harness"
+	"github.com/inquest-eval/inquest/internal/plan"
+	"github.com/inquest-eval/inquest/internal/runner"
+	"github.com/inquest-eval/inquest/internal/store"
+	"github.com/inquest-eval/inquest/scenario/draw"
+)
+
+var errClientLeft = errors.New("its MCP client disconnected")
+
+type mcpFlags struct {
+	instance       instanceFlags
+	budgets        budgetFlags
+	run, label, as string
+	goOn           bool
+}
+
+func (a *app) mcpCommand() *cobra.Command {
+	var flags mcpFlags
+	command := &cobra.Command{
+		Use:   "mcp (SCENARIO | --run RUN)",
+		Short: "Serve one run over MCP on standard input and output",
+		Long: "Serve one run over the Model Context Protocol, so that any harness can be its agent.\n" +
+			"The run is paused when the client disconnects. See docs/mcp.md.",
+		Example: "  inquest mcp SCENARIO --label my-harness --continue",
+		Args:    takes(0, 1),
+		RunE:    does(func(cmd *cobra.Command, args []string) error { return a.serveMCP(cmd, args, &flags) }),
+	}
+	set := command.Flags()
+	set.SortFlags = false
+	flags.instance.register(set)
+	set.StringVar(&flags.label, "label", plan.External, "label the run with `TEXT`")
+	set.BoolVar(&flags.goOn, "continue", false, "go on with the latest unfinished run of this scenario, size, label and any seed, if there is one")
+	set.StringVar(&flags.run, "run", "", "go on with this `RUN`, whose agent is external")
+	set.StringVar(&flags.as, "as", "", "make the calls as the declared agent of this `NAME`")
+	flags.budgets.register(set, "the scenario's")
+	return command
+}
+
+func (a *app) serveMCP(cmd *cobra.Command, args []string, flags *mcpFlags) error {
+	if (len(args) == 0) == (flags.run == "") {
+		return wrongCall("name a scenario, or give --run RUN")
+	}
+	runs, err := openStore(cmd.Context())
+	if err != nil {
+		return err
+	}
+	defer runs.Close()
+	d, err := a.newDriver(cmd, runs, &drivingFlags{})
+	if err != nil {
+		return err
+	}
+	var spec runner.Spec
+	if flags.run != "" {
+		spec, err = d.storedSeat(cmd, flags)
+	} else {
+		spec, err = d.newSeat(cmd, args[0], flags)
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "Serving run %[1]s. Come back to it with: inquest mcp --run %[1]s\n", spec.RunID)
+	return d.relay(spec, flags.as)
+}
+
+func (d *driver) storedSeat(cmd *cobra.Command, flags *mcpFlags) (runner.Spec, error) {
+	if given := slices.IndexFunc([]string{"seed", "size", "label", "continue"}, cmd.Flags().Changed); given >= 0 || flags.budgets.resolve() != (plan.Budgets{}) {
+		return runner.Spec{}, wrongCall("--run goes on with a run as it was started, so only --as applies")
+	}
+	run, err := findExternalRun(cmd.Context(), d.runs, flags.run)
+	if err != nil {
+		return runner.Spec{}, err
+	}
+	return d.catalog.Resume(cmd.Context(), run, newManager(d.runs).Reopen)
+}
+
+func (d *driver) newSeat(cmd *cobra.Command, name string, flags *mcpFlags) (runner.Spec, error) {
+	ctx := cmd.Context()
+	target, targetErr := d.resolveTarget(name)
+	params, paramsErr := flags.instance.resolve()
+	if err := cmp.Or(targetErr, paramsErr); err != nil {
+		return runner.Spec{}, err
+	}
+	specs, err := plan.Batch{
+		Cast:   plan.Cast{Agent: plan.External, Label: flags.label, Budgets: flags.budgets.resolve()},
+		Target: target, Seeds: []draw.Seed{params.Seed}, Size: params.Size, Repeat: 1,
+	}.Specs()
+	if err != nil {
+		return runner.Spec{}, err
+	}
+	if flags.goOn {
+		stored, err := d.runs.Runs(ctx, "")
+		if err != nil {
+			return runner.Spec{}, err
+		}
+		for _, run := range slices.Backward(stored) {
+			if continues(specs[0], run) && (run.Seed == params.Seed || !cmd.Flags().Changed("seed")) {
+				return d.catalog.Resume(ctx, run, newManager(d.runs).Reopen)
+			}
+		}
+	}
+	return specs[0], runner.Queue(ctx, d.runs, d.version, specs)
+}
+
+func continues(spec runner.Spec, run event.Summary) bool {
+	return run.Agent == plan.External && !run.Closed() && run.Standing == (event.Standing{}) && run.Label == spec.Label &&
+		run.Scenario == spec.Scenario.Name && run.ScenarioVersion == spec.Scenario.Version && run.Size == spec.Size
+}
+
+// relay serves a run until the client leaves. It drives the run too, unless another process does.
+func (d *driver) relay(spec runner.Spec, agent string) error {
+	// A client that goes away must pause the run, and not kill it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	limitMemory(1)
+	ctx := d.cmd.Context()
+	if err := runner.Lift(ctx, d.runs, spec.RunID); err != nil {
+		return err
+	}
+	var leave context.CancelCauseFunc
+	spec.Drain, leave = context.WithCancelCause(context.Background())
+	defer leave(nil)
+	seatTaken, driven := make(chan struct{}), make(chan error, 1)
+	go func() {
+		_, err := d.player.Run(ctx, seated(spec, func() { close(seatTaken) }))
+		driven <- err
+	}()
+	select {
+	case <-seatTaken:
+	case err := <-driven:
+		if err != nil && !errors.Is(err, store.ErrClaimed) {
+			return err
+		}
+		driven <- nil
+	}
+	server, err := harness.Run{Store: d.runs, ID: spec.RunID, SocketDir: socketDir(), Agent: agent, Version: d.version}.Server(ctx)
+	if err == nil {
+		err = server.Run(ctx, &mcp.StdioTransport{MaxLineLength: harness.MaxMessageBytes})
+	}
+	leave(errClientLeft)
+	if driveErr := <-driven; driveErr != nil || ctx.Err() != nil {
+		err = driveErr // A signal is how many clients say goodbye.
+	}
+	run, readErr := store.Run(context.WithoutCancel(ctx), d.runs, spec.RunID)
+	if run.Broken() {
+		return fmt.Errorf("run %s has no score (%s): %s", run.RunID, *run.Outcome, run.Reason)
+	}
+	return cmp.Or(err, readErr)
+}

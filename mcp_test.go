@@ -1,0 +1,70 @@
+package inquest
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/inquest-eval/inquest/internal/harness/harnesstest"
+	"github.com/inquest-eval/inquest/internal/plan"
+	"github.com/inquest-eval/inquest/internal/runner/runnertest"
+	"github.com/inquest-eval/inquest/scenario"
+)
+
+func builtIn(t *testing.T, name string) (played scenario.Scenario, oracle scenario.Agent) {
+	played, err := plan.Catalog{Scenarios: builtIns()}.Scenario(name)
+	if err != nil || played.Agents[0].Name != "oracle" {
+		t.Fatal(name, err)
+	}
+	return played, played.Agents[0]
+}
+
+func TestOracleOverStdioComesBackToItsRun(t *testing.T) {
+	c := newCampaign(t)
+	played, oracle := builtIn(t, "terminal-repository")
+	client := harnesstest.Connect(t, func() mcp.Transport {
+		return &mcp.CommandTransport{Command: c.command("mcp", played.Name, "--size", "small", "--continue")}
+	})
+	client.ReconnectAt = 40
+	client.Play(oracle)
+
+	runs, err := c.runs.Runs(t.Context(), "")
+	c.must(err)
+	if run := runs[0]; len(runs) != 1 || *run.Score != played.MaxScore || !run.Passed || run.Resumes != 1 {
+		t.Errorf("%d runs; the first scored %d after %d resumes", len(runs), *run.Score, run.Resumes)
+	}
+	shown, err := c.command("show", runs[0].RunID).CombinedOutput()
+	if err != nil || !bytes.Contains(shown, []byte("played by an outside harness")) {
+		t.Errorf("%v: %s", err, shown)
+	}
+}
+
+func TestTypeScriptClientOverStdio(t *testing.T) {
+	c := newCampaign(t)
+	server := c.command("mcp", "incident-tool-desk", "--seed", "1")
+	playInTypeScript(t, server.Env, append([]string{server.Path}, server.Args[1:]...)...)
+}
+
+// playInTypeScript has the official client make the oracle's calls for seed 1 of incident-tool-desk.
+func playInTypeScript(t *testing.T, env []string, server ...string) {
+	played, oracle := builtIn(t, "incident-tool-desk")
+	calls := []mcp.CallToolParams{{Name: "get_task"}}
+	for _, step := range runnertest.Play(t, played, runnertest.Options{Seed: 1, Agent: oracle}).Steps {
+		calls = append(calls, mcp.CallToolParams{Name: step.Tool, Arguments: step.Args})
+	}
+	input, err := json.Marshal(calls)
+	if err != nil {
+		t.Fatal(err)
+	}
+	client := exec.CommandContext(t.Context(), "node", append([]string{"testdata/mcp-client.mjs"}, server...)...)
+	client.Env, client.Stdin = env, bytes.NewReader(input)
+	output, err := client.CombinedOutput()
+	if want := fmt.Sprintf("The run has ended (completed), with %[1]d of %[1]d points", played.MaxScore); err != nil || !strings.Contains(string(output), want) {
+		t.Errorf("%v: %s", err, output)
+	}
+}
