@@ -59,7 +59,7 @@ sandbox-packages:
 		debian-archive-keyring:/usr/share/keyrings/debian-archive-keyring.gpg
 
 check-packages: sandbox-packages
-	@scripts/install-missing.sh git:git nodejs:node npm:npm openssl:openssl skopeo:skopeo
+	@scripts/install-missing.sh git:git nodejs:node npm:npm openssl:openssl skopeo:skopeo postgresql:/usr/lib/postgresql
 	@mkdir -p .tools/home
 
 $(LINT):

@@ -80,7 +80,7 @@ func (f *sourceFinder) find(name string) (runs []event.Summary, isLabel bool, er
 	runs = f.matching(func(run *event.Summary) bool { return name != "" && strings.HasPrefix(run.BatchID, name) })
 	switch {
 	case len(runs) == 0:
-		return nil, false, wrongCall("%q is not a file, nor a label or a batch in %s; see inquest runs", name, homeDir())
+		return nil, false, wrongCall("%q is not a file, nor a label or a batch in %s; see inquest runs", name, storeName())
 	case slices.ContainsFunc(runs, func(run event.Summary) bool { return run.BatchID != runs[0].BatchID }):
 		return nil, false, wrongCall("more than one batch's id starts with %q; give more of it", name)
 	}

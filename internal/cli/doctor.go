@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/display"
 	"github.com/inquest-eval/inquest/internal/sandbox"
+	"github.com/inquest-eval/inquest/internal/store/postgres"
 	"github.com/inquest-eval/inquest/internal/store/sqlite"
 )
 
@@ -26,7 +27,7 @@ func (a *app) doctorCommand() *cobra.Command {
 func (a *app) doctor(cmd *cobra.Command, _ []string) error {
 	ctx, out := cmd.Context(), cmd.OutOrStdout()
 	findings := append([]sandbox.Finding{
-		diagnoseFolder("runs", homeDir(), "INQUEST_HOME", tryStore(ctx)),
+		diagnoseStore(ctx),
 		diagnoseFolder("cache", cacheDir(), "INQUEST_CACHE", tryWriting(cacheDir())),
 	}, newBackend().Diagnose(ctx)...)
 	var err error
@@ -61,6 +62,19 @@ func diagnoseFolder(name, dir, variable string, err error) sandbox.Finding {
 		return sandbox.Finding{Name: name, Detail: err.Error(), Remedy: "Set $" + variable + " to a folder that you can write to."}
 	}
 	return sandbox.Finding{Name: name, OK: true, Detail: dir}
+}
+
+func diagnoseStore(ctx context.Context) sandbox.Finding {
+	url := os.Getenv(postgres.URLVariable)
+	if url == "" {
+		return diagnoseFolder("runs", homeDir(), "INQUEST_HOME", tryStore(ctx))
+	}
+	runs, err := openPostgres(ctx, url)
+	if err != nil {
+		return sandbox.Finding{Name: "runs", Detail: err.Error(), Remedy: "Check $" + postgres.URLVariable + " and $" + postgres.BlobURLVariable + "."}
+	}
+	defer runs.Close()
+	return sandbox.Finding{Name: "runs", OK: true, Detail: "PostgreSQL, at $" + postgres.URLVariable}
 }
 
 func tryStore(ctx context.Context) error {

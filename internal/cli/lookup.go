@@ -18,7 +18,7 @@ func findRuns(ctx context.Context, runs store.Store, prefix string) ([]event.Sum
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, wrongCall("no run or batch in %s has an id that starts with %q; see inquest runs", homeDir(), prefix)
+		return nil, wrongCall("no run or batch in %s has an id that starts with %q; see inquest runs", storeName(), prefix)
 	}
 	for _, run := range found[1:] {
 		if run.BatchID != found[0].BatchID || !strings.HasPrefix(run.BatchID, prefix) {

@@ -13,6 +13,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/sandbox"
 	"github.com/inquest-eval/inquest/internal/sandbox/bubblewrap"
 	"github.com/inquest-eval/inquest/internal/store"
+	"github.com/inquest-eval/inquest/internal/store/postgres"
 	"github.com/inquest-eval/inquest/internal/store/sqlite"
 )
 
@@ -34,11 +35,30 @@ func place(variable, xdgFolder string) string {
 }
 
 func openStore(ctx context.Context) (store.Store, error) {
+	if url := os.Getenv(postgres.URLVariable); url != "" {
+		runs, err := openPostgres(ctx, url)
+		if err != nil {
+			return nil, fmt.Errorf("$%s: %w", postgres.URLVariable, err)
+		}
+		return runs, nil
+	}
 	runs, err := sqlite.Open(ctx, homeDir())
 	if err != nil {
 		return nil, fmt.Errorf("%w\nSet $INQUEST_HOME to keep runs in another folder", err)
 	}
 	return runs, nil
+}
+
+func openPostgres(ctx context.Context, url string) (*postgres.Store, error) {
+	return postgres.Open(ctx, postgres.Config{URL: url, BlobURL: os.Getenv(postgres.BlobURLVariable), Dir: homeDir()})
+}
+
+// storeName says in a message where runs are kept.
+func storeName() string {
+	if os.Getenv(postgres.URLVariable) != "" {
+		return "$" + postgres.URLVariable
+	}
+	return homeDir()
 }
 
 func newBackend() sandbox.Backend {

@@ -18,8 +18,20 @@ var (
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxBlobBytes))
 )
 
-// Pack returns a blob's content as every store keeps it.
-func Pack(data []byte) []byte { return compressor.EncodeAll(data, nil) }
+// A PackedBlob is a blob as every store keeps it.
+type PackedBlob struct {
+	Digest event.Digest
+	Zstd   []byte
+}
+
+// Pack compresses blobs.
+func Pack(blobs []event.Blob) []PackedBlob {
+	packed := make([]PackedBlob, len(blobs))
+	for i, blob := range blobs {
+		packed[i] = PackedBlob{Digest: blob.Digest, Zstd: compressor.EncodeAll(blob.Data, nil)}
+	}
+	return packed
+}
 
 // Unpack undoes [Pack], and checks the content against its digest.
 func Unpack(digest event.Digest, packed []byte) ([]byte, error) {

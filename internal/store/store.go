@@ -30,7 +30,7 @@ type Reader interface {
 // A Writer is the part of a store that a run in progress adds to.
 type Writer interface {
 	Reader
-	// Append stores all of an entry durably, or none of it. Event 1 creates the run.
+	// Append stores all of an entry durably, or nothing but perhaps its blobs. Event 1 creates the run.
 	Append(ctx context.Context, entry Entry) error
 }
 

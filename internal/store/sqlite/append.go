@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"iter"
 
@@ -17,40 +16,34 @@ func (s *Store) Append(ctx context.Context, entry store.Entry) error {
 
 // AppendAll implements store.Store.
 func (s *Store) AppendAll(ctx context.Context, entries iter.Seq2[store.Entry, error]) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return fmt.Errorf("write to the run store: %w", err)
-	}
-	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
-	for entry, err := range entries {
-		if err != nil {
-			return err
+	return s.Transact(ctx, func(tx sqlstore.Conn) error {
+		for entry, err := range entries {
+			if err != nil {
+				return err
+			}
+			if err := appendEntry(ctx, tx, entry); err != nil {
+				return fmt.Errorf("store event %d of run %s: %w", entry.Event.Seq, entry.Summary.RunID, err)
+			}
 		}
-		if err := appendEntry(ctx, tx, entry); err != nil {
-			return fmt.Errorf("store event %d of run %s: %w", entry.Event.Seq, entry.Summary.RunID, err)
-		}
-	}
-	if err := tx.Commit(); err != nil {
-		return fmt.Errorf("write to the run store: %w", err)
-	}
-	return nil
+		return nil
+	})
 }
 
-func appendEntry(ctx context.Context, tx *sql.Tx, entry store.Entry) error {
+func appendEntry(ctx context.Context, tx sqlstore.Conn, entry store.Entry) error {
 	var args sqlstore.Args
 	advance, err := sqlstore.AdvanceRun(entry, "TRUE", &args)
 	if err != nil {
 		return err
 	}
-	switch changed, err := sqlstore.On(tx).Exec(ctx, advance, args...); {
+	switch changed, err := tx.Exec(ctx, advance, args...); {
 	case err != nil:
 		return err
 	case changed == 0:
 		return store.ErrConflict
 	}
-	if err := putBlobs(ctx, tx, entry.Blobs); err != nil {
+	if err := putBlobs(ctx, tx, store.Pack(entry.Blobs)); err != nil {
 		return err
 	}
-	_, err = sqlstore.On(tx).Exec(ctx, `INSERT INTO events (`+sqlstore.EventColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, sqlstore.EventValues(entry)...)
+	_, err = tx.Exec(ctx, `INSERT INTO events (`+sqlstore.EventColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, sqlstore.EventValues(entry)...)
 	return err
 }

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -33,6 +34,28 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 	}
 	if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "upgrade inquest") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARefusedEventLeavesNoBlob(t *testing.T) {
+	s, blob := mustOpen(t, t.TempDir()), event.NewBlob([]byte("of a refused event"))
+	refusal := s.Append(t.Context(), store.Entry{Event: event.Event{Seq: 2}, Blobs: []event.Blob{blob}})
+	if _, err := s.Blob(t.Context(), blob.Digest); !errors.Is(refusal, store.ErrConflict) || !errors.Is(err, store.ErrNotFound) {
+		t.Errorf("got %v, and then %v", refusal, err)
+	}
+}
+
+func TestReadsDoNotWaitForTheWriter(t *testing.T) {
+	s := mustOpen(t, t.TempDir())
+	err := s.AppendAll(t.Context(), func(yield func(store.Entry, error) bool) {
+		entry, _, err := store.NewJournal(s, "run", nil).Draft(event.Event{}, &event.RunStarted{RunID: "run"})
+		yield(entry, err)
+		if page, err := s.ListRuns(t.Context(), store.RunFilter{}); err != nil || page.Total != 0 {
+			t.Errorf("before the commit a list gives %+v, %v", page, err)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -24,8 +24,8 @@ type Conn struct {
 // On returns a Conn that tries each statement once.
 func On(db Querier) Conn { return Conn{db: db} }
 
-// Pool returns the Conn that writes outside a transaction, and outwaits a restart.
-func (s *Store) Pool() Conn { return s.write }
+// Conn returns the Conn that writes outside a transaction, and outwaits a restart.
+func (s *Store) Conn() Conn { return s.write }
 
 func (c Conn) attempt(ctx context.Context, attempt func() error) error {
 	if c.retry == nil {

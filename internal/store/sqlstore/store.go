@@ -99,3 +99,23 @@ func (s *Store) Ping(ctx context.Context) (store.Database, error) {
 	err := On(s.reader).QueryRow(ctx, s.dialect.Size).Scan(&database.Bytes)
 	return database, err
 }
+
+// Transact runs a transaction once, beside any others. It outwaits a restart only at its start.
+func (s *Store) Transact(ctx context.Context, use func(tx Conn) error) error {
+	var tx *sql.Tx
+	err := s.write.attempt(ctx, func() (err error) {
+		tx, err = s.writer.BeginTx(ctx, nil)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("write to the run store: %w", err)
+	}
+	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
+	if err := use(On(tx)); err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil {
+		return fmt.Errorf("write to the run store: %w", err)
+	}
+	return nil
+}

@@ -109,8 +109,10 @@ func testBlobs(t *testing.T, connect Connect) {
 			t.Errorf("a blob of %d bytes came back with %d, %v", len(blob.Data), len(data), err)
 		}
 	}
-	if _, err := s.Blob(t.Context(), event.Sum([]byte("absent"))); !errors.Is(err, store.ErrNotFound) {
-		t.Errorf("an absent blob gives %v", err)
+	for _, absent := range []event.Digest{event.Sum([]byte("absent")), "", "sha256:../installation"} {
+		if _, err := s.Blob(t.Context(), absent); !errors.Is(err, store.ErrNotFound) {
+			t.Errorf("the absent blob %q gives %v", absent, err)
+		}
 	}
 }
 
@@ -134,17 +136,13 @@ func testPrefixes(t *testing.T, connect Connect) {
 func testAppendOnly(t *testing.T, connect Connect) {
 	s := connect()
 	written := write(t, s, "run", "batch", 2).Summary()
-	blob := event.NewBlob([]byte("of a refused event"))
 	for _, seq := range []int{1, 2, 3, 5} {
-		entry := store.Entry{Event: event.Event{Seq: seq, Payload: []byte("{}")}, Summary: written, Blobs: []event.Blob{blob}}
+		entry := store.Entry{Event: event.Event{Seq: seq, Payload: []byte("{}")}, Summary: written}
 		if err := s.Append(t.Context(), entry); !errors.Is(err, store.ErrConflict) {
 			t.Errorf("event %d after event 3 gives %v", seq, err)
 		}
 	}
 	checkChain(t, s, written)
-	if _, err := s.Blob(t.Context(), blob.Digest); !errors.Is(err, store.ErrNotFound) {
-		t.Errorf("a refused event's blob gives %v", err)
-	}
 }
 
 func testRace(t *testing.T, connect Connect) {
