@@ -86,6 +86,7 @@ func (a *app) root(args []string) *cobra.Command {
 		a.credentialsCommand(),
 		a.deleteCommand(),
 		a.doctorCommand(),
+		a.drainCommand(),
 		a.exportCommand(),
 		a.forkCommand(),
 		a.importCommand(),
@@ -101,6 +102,7 @@ func (a *app) root(args []string) *cobra.Command {
 		a.runsCommand(),
 		a.showCommand(),
 		a.verifyCommand(),
+		a.workerCommand(),
 	)
 	return root
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -38,6 +39,9 @@ func (a *app) resume(cmd *cobra.Command, prefix string, flags *drivingFlags) err
 	if err := flags.check(found[0].Agent == plan.External); err != nil {
 		return err
 	}
+	if found[0].Owner != "" {
+		return a.requeue(cmd, runs, found, flags)
+	}
 	var specs []runner.Spec
 	var ended []event.Summary
 	var spent int64
@@ -49,8 +53,6 @@ func (a *app) resume(cmd *cobra.Command, prefix string, flags *drivingFlags) err
 		case run.Closed():
 			a.ensureArchive(cmd, runs, run)
 			ended = append(ended, run)
-		case run.Owner != "":
-			return wrongCall("run %s belongs to an account of the server, and plays with its credentials; resume it in the console", run.RunID)
 		default:
 			spec, err := a.catalog.Resume(ctx, run, reopen)
 			if err != nil {
@@ -67,7 +69,7 @@ func (a *app) resume(cmd *cobra.Command, prefix string, flags *drivingFlags) err
 		return err
 	}
 	for _, spec := range specs {
-		if err := runner.Lift(ctx, runs, spec.RunID); err != nil {
+		if err := cmp.Or(runs.Withdraw(ctx, []string{spec.RunID}), runner.Lift(ctx, runs, spec.RunID)); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/provider"
 	"github.com/inquest-eval/inquest/internal/store"
+	"github.com/inquest-eval/inquest/internal/worker"
 )
 
 // Prefix starts the path of every operation.
@@ -28,6 +29,13 @@ type Config struct {
 	Catalog plan.Catalog
 	// Providers gives each account its credentials and models.
 	Providers account.Providers
+	// Queue takes the runs that are started here. If it is nil, the server makes one on Store. Whoever
+	// starts the server calls its Run.
+	Queue *worker.Queue
+	// Home and Cache are the folders whose disks the monitor measures.
+	Home, Cache string
+	// MetricsToken, unless it is empty, opens /metrics to a caller who is no administrator.
+	MetricsToken string
 	// Log is [slog.Default] if nil.
 	Log *slog.Logger
 
@@ -58,6 +66,9 @@ type Server struct {
 
 // New returns a server. It starts nothing.
 func New(config Config) *Server {
+	if config.Queue == nil {
+		config.Queue = worker.New(worker.Config{Store: config.Store, Version: config.Version, Log: config.Log})
+	}
 	s := &Server{
 		config: config, log: cmp.Or(config.Log, slog.Default()), mux: http.NewServeMux(), origins: http.NewCrossOriginProtection(),
 		accounts: account.NewService(config.Store, config.PasswordCost),
@@ -71,6 +82,7 @@ func New(config Config) *Server {
 
 	s.addDocumentRoute()
 	s.addSessionRoutes()
+	s.addMonitoringRoutes()
 	return s
 }
 

@@ -3,8 +3,6 @@ package worker
 import (
 	"context"
 	"time"
-
-	"github.com/inquest-eval/inquest/internal/store"
 )
 
 // SetDraining stops admission and pauses every queued run at its next safe boundary, or lets them
@@ -14,9 +12,9 @@ func (q *Queue) SetDraining(ctx context.Context, draining bool) error {
 	return q.store.SetDraining(ctx, draining)
 }
 
-// Drain sets the installation draining, and waits until no queued run is active. It returns the
-// runs that still are after the timeout. It needs no other process: a dead worker's runs are put back.
-func (q *Queue) Drain(ctx context.Context, timeout time.Duration) ([]store.QueuedRun, error) {
+// Drain sets the installation draining, and waits until no queued run is active. It returns the ids
+// of those that still are after the timeout. It needs no other process: a dead worker's runs are put back.
+func (q *Queue) Drain(ctx context.Context, timeout time.Duration) ([]string, error) {
 	post, err := q.newCourier(ctx)
 	if err != nil {
 		return nil, err
@@ -33,7 +31,11 @@ func (q *Queue) Drain(ctx context.Context, timeout time.Duration) ([]store.Queue
 			return nil, err
 		}
 		if active, err := q.store.Admitted(ctx); len(active) == 0 || !time.Now().Before(deadline) {
-			return active, err
+			ids := make([]string, len(active))
+			for i, run := range active {
+				ids[i] = run.RunID
+			}
+			return ids, err
 		}
 		select {
 		case <-ticks:
