@@ -11,19 +11,37 @@ TEST_CACHE := $(or $(INQUEST_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/inque
 CLEAN_INQUEST := env -i PATH="$(PATH)" HOME="$(CURDIR)/.tools/home" INQUEST_CACHE="$(TEST_CACHE)" \
 	$(foreach name,INQUEST_DEBIAN_MIRROR http_proxy https_proxy no_proxy,$(if $($(name)),$(name)="$($(name))")) bin/inquest
 
-.PHONY: build install demo test test-long scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
+CONSOLE := internal/console/dist/app/index.html
+WEB_MODULES := web/node_modules/.package-lock.json
 
-build:
+.PHONY: build programs console-checks install demo test test-long scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
+
+build: $(CONSOLE)
 	go build -o bin/ ./cmd/...
+
+# Needs no Node.js, and embeds the console only if it was built before.
+programs:
+	go build -o bin/ ./cmd/...
+
+# Folders are listed too, so that a removed file counts as a change.
+$(CONSOLE): $(WEB_MODULES) web/index.html web/vite.config.ts $(shell find web/src web/public ! -name schema.d.ts ! -path web/src/api)
+	npm --prefix web run --silent build
+
+# The API's types are generated afresh from the server's code, so they cannot be stale.
+console-checks: $(WEB_MODULES)
+	npm --prefix web run --silent schema
+	npm --prefix web run --silent lint
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install bin/inquest bin/inquest-guest "$(DESTDIR)$(PREFIX)/bin"
 
-demo: sandbox-packages build
+demo: sandbox-packages programs
 	bin/inquest run terminal-repository --agent oracle --seed 7
 
 test: lint scenario-validate node_modules/.package-lock.json
+	npm --prefix web test --silent
+	npm --prefix web run --silent size
 	go test -vet=off -timeout 15m ./... # The linter has vetted them.
 
 test-long: calibrate node_modules/.package-lock.json
@@ -50,7 +68,7 @@ bench: check-packages build
 	go test -run '^$$' -bench . -benchtime 3x .
 	bash -c 'time $(CLEAN_INQUEST) audit reference >/dev/null'
 
-lint: $(LINT) node_modules/.package-lock.json
+lint: $(LINT) node_modules/.package-lock.json console-checks
 	$(LINT) run
 	npm run --silent lint
 
@@ -67,3 +85,7 @@ $(LINT):
 
 node_modules/.package-lock.json: package-lock.json | check-packages
 	npm ci --no-audit --no-fund
+
+$(WEB_MODULES): web/package-lock.json
+	@scripts/install-missing.sh nodejs:node npm:npm
+	npm --prefix web ci --no-audit --no-fund

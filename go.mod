@@ -155,4 +155,7 @@ require (
 	mvdan.cc/sh/v3 v3.15.0 // indirect
 )
 
-ignore ./node_modules
+ignore (
+	./node_modules
+	./web
+)

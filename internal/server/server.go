@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/inquest-eval/inquest/internal/account"
+	"github.com/inquest-eval/inquest/internal/console"
 	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/provider"
 	"github.com/inquest-eval/inquest/internal/store"
@@ -80,6 +81,7 @@ func New(config Config) *Server {
 	s.api = humago.New(s.mux, apiConfig(config.Version))
 	s.mux.HandleFunc("/api/", s.serveUnknown)
 
+	s.handle(Public, "/", console.Embedded())
 	s.addDocumentRoute()
 	s.addSessionRoutes()
 	s.addMonitoringRoutes()
