@@ -8,7 +8,9 @@ import (
 	"github.com/inquest-eval/inquest/internal/egress"
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/model"
+	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/provider"
+	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/vault"
 )
@@ -34,6 +36,15 @@ func (p Providers) For(owner string) provider.Manager {
 	manager := p.shared
 	manager.Owner = cmp.Or(owner, "nobody")
 	return manager
+}
+
+// Opener returns what gives a worker the spec of a stored run, with its owner's access.
+func (p Providers) Opener(catalog plan.Catalog) func(context.Context, event.Summary) (runner.Spec, error) {
+	return func(ctx context.Context, run event.Summary) (runner.Spec, error) {
+		return catalog.Resume(ctx, run, func(ctx context.Context, identity event.Identity) (model.Agent, error) {
+			return p.Reopen(ctx, run.Owner, identity)
+		})
+	}
 }
 
 // Reopen returns the model of an owner's run.

@@ -16,6 +16,9 @@ type Protocol struct {
 	Program string
 	// Parameters are those that the protocol can send.
 	Parameters []Parameter
+	// MaxTemperature and TakesExtra are those of its [Tuning].
+	MaxTemperature float64
+	TakesExtra     bool
 	// Check refuses parameters that the protocol cannot send or that are out of range.
 	Check func(event.Inference) error
 	Open  func(Config) Model

@@ -12,6 +12,9 @@ import (
 	"github.com/inquest-eval/inquest/internal/store"
 )
 
+// ErrNoProgram is wrapped by the error for an official CLI that is not installed.
+var ErrNoProgram = errors.New("needs its maker's CLI")
+
 // Agent returns the model that a user has chosen, with its key. It contacts no provider.
 func (m Manager) Agent(ctx context.Context, choice Choice) (model.Agent, error) {
 	t, err := m.resolve(ctx, choice, true)
@@ -110,7 +113,7 @@ func (m Manager) programConfig(p Protocol) (model.Config, error) {
 	config := model.Config{Transport: m.Transport}
 	if p.Kind == "" {
 		if config.Home = m.AntigravityHome; config.Home == "" {
-			return config, errNoAntigravity
+			return config, ErrNoAntigravity
 		}
 	}
 	if p.Program == "" {
@@ -118,7 +121,7 @@ func (m Manager) programConfig(p Protocol) (model.Config, error) {
 	}
 	var err error
 	if config.Program, err = exec.LookPath(p.Program); err != nil {
-		return config, fmt.Errorf("%s needs its maker's CLI, and there is no %s on the PATH", p.Name, p.Program)
+		return config, fmt.Errorf("%s %w, and there is no %s on the PATH", p.Name, ErrNoProgram, p.Program)
 	}
 	return config, nil
 }

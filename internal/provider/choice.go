@@ -34,7 +34,8 @@ type target struct {
 	typed bool
 }
 
-var errNoAntigravity = invalid("antigravity is not available to this account")
+// ErrNoAntigravity is the error of a manager that has no AntigravityHome.
+var ErrNoAntigravity = invalid("antigravity is not available to this account")
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,127}$`)
 
@@ -78,7 +79,7 @@ func (m Manager) checkKeySource(protocol Protocol, choice Choice) error {
 	case protocol.Kind == "" && (choice.Credential != "" || choice.KeyVariable != "" || choice.Inference.BaseURL != ""):
 		return invalid("%s takes no %s, %s or %s, since %s keeps its own login", protocol.Name, FieldBaseURL, FieldCredential, FieldKeyVariable, protocol.Program)
 	case protocol.Kind == "" && m.AntigravityHome == "":
-		return errNoAntigravity
+		return ErrNoAntigravity
 	case choice.KeyVariable == "":
 		return nil
 	case choice.Credential != "":

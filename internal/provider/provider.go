@@ -52,6 +52,18 @@ type InputError = mistake.Error
 
 func invalid(format string, args ...any) error { return mistake.New(format, args...) }
 
+// A RemoteError is what an issuer or a provider answered, or why it did not. It holds no secret.
+type RemoteError struct{ error }
+
+func (e RemoteError) Unwrap() error { return e.error }
+
+func remote(err error) error {
+	if err == nil {
+		return nil
+	}
+	return RemoteError{err}
+}
+
 // hint returns advice that names a command, which is of no use to a server's account.
 func (m Manager) hint(advice string) string {
 	if m.Owner != "" {

@@ -37,7 +37,7 @@ func (m Manager) Provision(ctx context.Context, protocol, credentialRef string) 
 	}
 	models, err := m.subscribedModels(ctx, p, c)
 	if err == nil && len(models) == 0 {
-		err = fmt.Errorf("%s lists no model for this account", protocol)
+		err = remote(fmt.Errorf("%s lists no model for this account", protocol))
 	}
 	var provisioned []Provisioned
 	for _, name := range models {
@@ -56,18 +56,10 @@ func (m Manager) subscribedModels(ctx context.Context, p Protocol, c store.Crede
 	case ClaudeCode:
 		return []string{"opus", "sonnet", "haiku"}, nil
 	case Codex:
-		return codexauth.Client{Transport: m.Transport}.Models(ctx, c.BaseURL, m.newCodexLogin(c))
+		models, err := codexauth.Client{Transport: m.Transport}.Models(ctx, c.BaseURL, m.newCodexLogin(c))
+		return models, remote(err)
 	case Antigravity:
-		config, err := m.programConfig(p)
-		if err != nil {
-			return nil, err
-		}
-		listed, err := antigravity.Models(ctx, config)
-		var names []string
-		for _, entry := range listed {
-			names = append(names, entry.ID)
-		}
-		return names, err
+		return m.AntigravityModels(ctx)
 	}
 	return nil, invalid("%s is not a subscription", p.Name)
 }
@@ -89,6 +81,20 @@ func (m Manager) provision(ctx context.Context, stem string, choice Choice) (Pro
 			return Provisioned{Profile: profile, Created: true}, err
 		}
 	}
+}
+
+// AntigravityModels asks agy for them. Without a login, its error wraps model.ErrAccount.
+func (m Manager) AntigravityModels(ctx context.Context) ([]string, error) {
+	config, err := m.programConfig(Protocol{Protocol: antigravity.Protocol()})
+	if err != nil {
+		return nil, err
+	}
+	listed, err := antigravity.Models(ctx, config)
+	var names []string
+	for _, entry := range listed {
+		names = append(names, entry.ID)
+	}
+	return names, err
 }
 
 // AntigravityLogin returns the agy in which the user signs in, for the caller to give a terminal.

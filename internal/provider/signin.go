@@ -41,7 +41,7 @@ func (m Manager) BeginCodex(ctx context.Context, slot CodexSlot) (CodexSignIn, e
 		return CodexSignIn{}, err
 	}
 	device, err := client.Begin(ctx)
-	return CodexSignIn{Slot: slot, Device: device}, err
+	return CodexSignIn{Slot: slot, Device: device}, remote(err)
 }
 
 // PollCodex asks once whether the user has approved, and if so saves the credential. After
@@ -53,7 +53,7 @@ func (m Manager) PollCodex(ctx context.Context, signIn CodexSignIn) (Credential,
 	}
 	tokens, err := client.Poll(ctx, signIn.Device)
 	if err != nil {
-		return Credential{}, err
+		return Credential{}, remote(err)
 	}
 	return m.saveCodex(ctx, signIn.Slot, codexSecret{Issuer: client.Issuer, Tokens: tokens})
 }

@@ -8,8 +8,11 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/inquest-eval/inquest/internal/account"
+	"github.com/inquest-eval/inquest/internal/codexauth"
 	"github.com/inquest-eval/inquest/internal/egress"
+	"github.com/inquest-eval/inquest/internal/provider"
 	"github.com/inquest-eval/inquest/internal/store"
+	"github.com/inquest-eval/inquest/internal/vault"
 )
 
 // A Code names a kind of problem. Clients translate it, so it never changes.
@@ -51,6 +54,9 @@ var (
 	codeSetUp            = newCode(http.StatusConflict, "already_set_up")
 	codeLastAdmin        = newCode(http.StatusConflict, "last_administrator")
 	codeVaultLocked      = newCode(http.StatusConflict, "vault_locked")
+	codeSecretErased     = newCode(http.StatusConflict, "secret_erased")
+	codeNoProgram        = newCode(http.StatusConflict, "program_missing")
+	codeSignInExpired    = newCode(http.StatusGone, "sign_in_expired")
 	codeTooLarge         = newCode(http.StatusRequestEntityTooLarge, "too_large")
 	codeURLTooLong       = newCode(http.StatusRequestURITooLong, "url_too_long")
 	codeWrongContentType = newCode(http.StatusUnsupportedMediaType, "wrong_content_type")
@@ -59,6 +65,7 @@ var (
 	codeInvalidName      = newCode(http.StatusUnprocessableEntity, "invalid_name")
 	codeInvalidPassword  = newCode(http.StatusUnprocessableEntity, "invalid_password")
 	codeAddressRefused   = newCode(http.StatusUnprocessableEntity, "address_not_allowed")
+	codeProviderFailed   = newCode(http.StatusFailedDependency, "provider_failed")
 	codeRateLimited      = newCode(http.StatusTooManyRequests, "rate_limited")
 	codeInternal         = newCode(http.StatusInternalServerError, "internal")
 	codeUnavailable      = newCode(http.StatusServiceUnavailable, "unavailable")
@@ -81,6 +88,10 @@ var toldErrors = []struct {
 	{account.ErrPassword, codeInvalidPassword, "body.password"},
 	{account.ErrTooManyTokens, codeConflict, ""},
 	{account.ErrCommandLineModel, codeConflict, ""},
+	{codexauth.ErrExpired, codeSignInExpired, ""},
+	{provider.ErrNoProgram, codeNoProgram, ""},
+	{vault.ErrErased, codeSecretErased, ""},
+	{vault.ErrOpens, codeConflict, ""},
 	{store.ErrSetUp, codeSetUp, ""},
 	{store.ErrLastAdmin, codeLastAdmin, ""},
 	{store.ErrNotFound, codeNotFound, ""},

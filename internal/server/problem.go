@@ -13,6 +13,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/account"
 	"github.com/inquest-eval/inquest/internal/mistake"
+	"github.com/inquest-eval/inquest/internal/provider"
 	"github.com/inquest-eval/inquest/internal/vault"
 )
 
@@ -98,6 +99,8 @@ func (s *Server) problemOf(ctx context.Context, err error) *Problem {
 	case errors.Is(err, vault.ErrLocked):
 		s.log.ErrorContext(ctx, "the vault does not open", "error", err)
 		return refuse(codeVaultLocked, "the vault does not open; ask an administrator, who finds the reason in the server's log")
+	case errors.As(err, new(provider.RemoteError)):
+		return refuse(codeProviderFailed, "%v", err)
 	case ctx.Err() != nil:
 		return refuse(codeUnavailable, "the request was broken off; try again")
 	}

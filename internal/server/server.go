@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -60,6 +61,9 @@ type Server struct {
 	api      huma.API
 	routes   []Route
 	origins  *http.CrossOriginProtection
+	// codexFlows holds a *codexFlow by account.
+	codexFlows  sync.Map
+	antigravity antigravityCache
 	// closing is done once streams are to end.
 	closing    context.Context
 	endStreams context.CancelFunc
@@ -84,6 +88,14 @@ func New(config Config) *Server {
 	s.handle(Public, "/", console.Embedded())
 	s.addDocumentRoute()
 	s.addSessionRoutes()
+	s.addOwnAccountRoutes()
+	s.addAccountRoutes()
+	s.addSettingsRoutes()
+	s.addProtocolRoute()
+	s.addCredentialRoutes()
+	s.addCodexRoutes()
+	s.addAntigravityRoutes()
+	s.addProfileRoutes()
 	s.addMonitoringRoutes()
 	return s
 }

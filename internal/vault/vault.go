@@ -13,6 +13,13 @@ import (
 	"github.com/inquest-eval/inquest/internal/store"
 )
 
+var (
+	// ErrErased is wrapped by the error for a secret that a reset has taken.
+	ErrErased = errors.New("lost its secret when the vault was reset; replace it, or sign in again")
+	// ErrOpens refuses a reset that is not needed.
+	ErrOpens = errors.New("the vault opens with the present key, so it was not reset; replace or delete single credentials")
+)
+
 // A Vault serves all owners, and is safe for concurrent use.
 type Vault struct {
 	store  store.Vault
@@ -57,7 +64,7 @@ func (v *Vault) Replace(ctx context.Context, c store.Credential, secret []byte) 
 // Reveal returns a credential's secret.
 func (v *Vault) Reveal(ctx context.Context, c store.Credential) ([]byte, error) {
 	if len(c.Sealed) == 0 {
-		return nil, fmt.Errorf("credential %s lost its secret when the vault was reset; replace it, or sign in again", c.Name)
+		return nil, fmt.Errorf("credential %s %w", c.Name, ErrErased)
 	}
 	k, err := v.unlock(ctx)
 	if err != nil {
@@ -82,7 +89,7 @@ func (v *Vault) Reset(ctx context.Context) error {
 	}
 	switch err := v.Check(ctx); {
 	case err == nil:
-		return errors.New("the vault opens with the present key, so it was not reset; replace or delete single credentials")
+		return ErrOpens
 	case !errors.Is(err, ErrLocked):
 		return err
 	}

@@ -17,6 +17,6 @@ var tuning = model.Tuning{Protocol: "anthropic", MaxTemperature: 1, TakesExtra: 
 func Protocol() model.Protocol {
 	return model.Protocol{
 		Name: tuning.Protocol, Title: "Anthropic Messages", BaseURL: baseURL, KeyVariable: "ANTHROPIC_API_KEY",
-		Parameters: tuning.Parameters, Check: tuning.Check, Open: New,
+		Parameters: tuning.Parameters, MaxTemperature: tuning.MaxTemperature, TakesExtra: tuning.TakesExtra, Check: tuning.Check, Open: New,
 	}
 }

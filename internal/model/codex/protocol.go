@@ -14,6 +14,6 @@ var tuning = model.Tuning{Protocol: "codex", TakesExtra: true, Parameters: []mod
 func Protocol() model.Protocol {
 	return model.Protocol{
 		Name: tuning.Protocol, Title: "Codex subscription", BaseURL: baseURL,
-		Parameters: tuning.Parameters, Check: tuning.Check, Open: New,
+		Parameters: tuning.Parameters, TakesExtra: tuning.TakesExtra, Check: tuning.Check, Open: New,
 	}
 }

@@ -23,7 +23,8 @@ func tuning(outputLimitField string) model.Tuning {
 func Protocol() model.Protocol {
 	usual := tuning(MaxTokens)
 	return model.Protocol{
-		Name: usual.Protocol, Title: "OpenAI-compatible Chat Completions", Parameters: usual.Parameters, Check: check, Open: New,
+		Name: usual.Protocol, Title: "OpenAI-compatible Chat Completions",
+		Parameters: usual.Parameters, MaxTemperature: usual.MaxTemperature, TakesExtra: usual.TakesExtra, Check: check, Open: New,
 	}
 }
 

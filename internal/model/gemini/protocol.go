@@ -17,6 +17,6 @@ var tuning = model.Tuning{Protocol: "gemini", MaxTemperature: 2, TakesExtra: tru
 func Protocol() model.Protocol {
 	return model.Protocol{
 		Name: tuning.Protocol, Title: "Gemini generateContent", BaseURL: baseURL, KeyVariable: "GEMINI_API_KEY",
-		Parameters: tuning.Parameters, Check: tuning.Check, Open: New,
+		Parameters: tuning.Parameters, MaxTemperature: tuning.MaxTemperature, TakesExtra: tuning.TakesExtra, Check: tuning.Check, Open: New,
 	}
 }

@@ -17,6 +17,6 @@ var tuning = model.Tuning{Protocol: "ollama", MaxTemperature: 2, TakesExtra: tru
 func Protocol() model.Protocol {
 	return model.Protocol{
 		Name: tuning.Protocol, Title: "Ollama Chat", BaseURL: baseURL,
-		Parameters: tuning.Parameters, Check: tuning.Check, Open: New,
+		Parameters: tuning.Parameters, MaxTemperature: tuning.MaxTemperature, TakesExtra: tuning.TakesExtra, Check: tuning.Check, Open: New,
 	}
 }

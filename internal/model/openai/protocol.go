@@ -17,6 +17,6 @@ var tuning = model.Tuning{Protocol: "openai", MaxTemperature: 2, TakesExtra: tru
 func Protocol() model.Protocol {
 	return model.Protocol{
 		Name: tuning.Protocol, Title: "OpenAI Responses", BaseURL: baseURL, KeyVariable: "OPENAI_API_KEY",
-		Parameters: tuning.Parameters, Check: tuning.Check, Open: New,
+		Parameters: tuning.Parameters, MaxTemperature: tuning.MaxTemperature, TakesExtra: tuning.TakesExtra, Check: tuning.Check, Open: New,
 	}
 }

@@ -6,15 +6,20 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/inquest-eval/inquest/internal/account"
 	"github.com/inquest-eval/inquest/internal/plan"
+	"github.com/inquest-eval/inquest/internal/runner"
+	"github.com/inquest-eval/inquest/internal/sandbox/sandboxtest"
 	"github.com/inquest-eval/inquest/internal/server"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/store/sqlite"
 	"github.com/inquest-eval/inquest/internal/toy"
 	"github.com/inquest-eval/inquest/internal/vault"
+	"github.com/inquest-eval/inquest/internal/worker"
 	"github.com/inquest-eval/inquest/scenario"
 )
 
@@ -60,6 +65,7 @@ func NewEmpty(tb testing.TB, options ...Option) *Server {
 		Version: "test", Store: runs, Catalog: plan.Catalog{Scenarios: []scenario.Scenario{toy.Scenario(), toy.Strict()}},
 		Providers:    account.NewProviders(runs, vault.New(runs, vault.KeySource{File: filepath.Join(home, "vault.key")}), ""),
 		Log:          slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
+		Queue:        worker.New(worker.Config{Store: runs, Version: "test", Beat: time.Second}),
 		PasswordCost: account.Cost{N: 2, P: 1},
 	}
 	for _, option := range options {
@@ -90,6 +96,22 @@ func (s *Server) SignIn(name string) *Client {
 	c := s.Anonymous()
 	c.Post("/session", server.Login{Name: name, Password: Password}).Want(http.StatusOK).Into(&c.Account)
 	return c
+}
+
+// Work plays queued runs in real sandboxes, until the test ends.
+func (s *Server) Work() {
+	s.tb.Helper()
+	options := &worker.Options{
+		Runner:    runner.Config{Backend: sandboxtest.Backend(s.tb), CacheDir: sandboxtest.CacheDir(s.tb), PlatformVersion: "test", FirstRetry: time.Millisecond},
+		Scenarios: s.Config.Catalog.Scenarios, Open: s.Config.Providers.Opener(s.Config.Catalog), Grace: time.Millisecond,
+	}
+	var working sync.WaitGroup
+	working.Go(func() {
+		if err := s.Config.Queue.Run(s.tb.Context(), options); err != nil && s.tb.Context().Err() == nil {
+			s.tb.Error(err)
+		}
+	})
+	s.tb.Cleanup(working.Wait)
 }
 
 // AllowLoopback lets accounts reach a test's fake providers.
