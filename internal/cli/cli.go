@@ -76,6 +76,7 @@ func (a *app) root(args []string) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results as JSON, one line each")
 	root.PersistentFlags().BoolVar(&a.yes, "yes", false, "answer a confirmation with yes")
 	root.AddCommand(
+		a.accountsCommand(),
 		a.analyzeCommand(),
 		a.auditCommand(),
 		a.budgetCommand(),
@@ -100,6 +101,7 @@ func (a *app) root(args []string) *cobra.Command {
 		a.resumeCommand(),
 		a.runCommand(),
 		a.runsCommand(),
+		a.serveCommand(),
 		a.showCommand(),
 		a.verifyCommand(),
 		a.workerCommand(),

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"log/slog"
 	"net"
 	"net/http"
@@ -12,10 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inquest-eval/inquest/internal/account"
-	"github.com/inquest-eval/inquest/internal/event"
-	"github.com/inquest-eval/inquest/internal/model"
 	"github.com/inquest-eval/inquest/internal/monitor"
-	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/worker"
 )
@@ -77,11 +73,7 @@ func (a *app) work(cmd *cobra.Command, flags workerFlags) error {
 func (a *app) workerOptions(cmd *cobra.Command, runs store.Store, providers account.Providers) worker.Options {
 	return worker.Options{
 		Runner: a.runnerConfig(cmd, runs), Scenarios: a.catalog.Scenarios, Home: homeDir(),
-		Open: func(ctx context.Context, run event.Summary) (runner.Spec, error) {
-			return a.catalog.Resume(ctx, run, func(ctx context.Context, identity event.Identity) (model.Agent, error) {
-				return providers.Reopen(ctx, run.Owner, identity)
-			})
-		},
+		Open: providers.Opener(a.catalog),
 	}
 }
 

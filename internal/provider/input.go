@@ -16,8 +16,8 @@ const (
 	maxKeyBytes   = 8 << 10
 )
 
-// decodeText reads text as editors and shells save it: in UTF-8, or as its byte order mark says.
-func decodeText(what string, input []byte) ([]byte, error) {
+// DecodeText reads text as editors and shells save it: in UTF-8, or as its byte order mark says.
+func DecodeText(what string, input []byte) ([]byte, error) {
 	if len(input) > MaxInputBytes {
 		return nil, invalid("%s is larger than %d KiB", what, MaxInputBytes>>10)
 	}
@@ -30,7 +30,7 @@ func isKey(text string) bool {
 }
 
 func parseKey(input []byte) ([]byte, error) {
-	text, err := decodeText("the key", input)
+	text, err := DecodeText("the key", input)
 	key := bytes.TrimSpace(text)
 	switch {
 	case err != nil:
@@ -50,7 +50,7 @@ func parseKey(input []byte) ([]byte, error) {
 // ParseExtra returns extra JSON in the form that is stored. Blank text gives none. What it may set
 // is checked with the other parameters.
 func ParseExtra(input []byte) (json.RawMessage, error) {
-	text, err := decodeText("the extra JSON", input)
+	text, err := DecodeText("the extra JSON", input)
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return nil, err
 	}

@@ -61,7 +61,7 @@ func (m Manager) PollCodex(ctx context.Context, signIn CodexSignIn) (Credential,
 // ImportCodex saves the sign-in of a Codex CLI's auth.json. Show [ImportWarning] with it.
 func (m Manager) ImportCodex(ctx context.Context, slot CodexSlot, file []byte) (Credential, error) {
 	client, urlErr := m.codexClient(slot)
-	text, textErr := decodeText("the auth.json", file)
+	text, textErr := DecodeText("the auth.json", file)
 	if err := cmp.Or(urlErr, textErr); err != nil {
 		return Credential{}, err
 	}
