@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/inquest-eval/inquest/internal/store"
 )
 
@@ -47,11 +49,16 @@ func (q *Queue) Run(ctx context.Context, options *Options) error {
 // and one that is not taken in time is replaced.
 type courier interface {
 	send(ctx context.Context, admitted []store.QueuedRun) error
-	// recall is for a ticket that has become void.
-	recall(ctx context.Context, ticket int64) error
 	// deliver has a worker play its pool's tickets, no more at once than its capacity. Once the
 	// context is done it waits for those plays.
 	deliver(ctx context.Context, w *worker) error
+}
+
+func (q *Queue) newCourier(ctx context.Context) (courier, error) {
+	if shared, ok := q.store.(interface{ Pool() *pgxpool.Pool }); ok {
+		return q.newRiverCourier(ctx, shared.Pool())
+	}
+	return localCourier{newSignal()}, nil
 }
 
 func (q *Queue) dispatch(ctx context.Context, post courier) error {
@@ -59,7 +66,7 @@ func (q *Queue) dispatch(ctx context.Context, post courier) error {
 	if err != nil {
 		return err
 	}
-	reclaimed := q.reclaim(ctx, now, post)
+	reclaimed := q.reclaim(ctx, now)
 	admitted, err := q.admit(ctx, now)
 	if len(admitted) > 0 {
 		err = post.send(ctx, admitted)
@@ -69,7 +76,7 @@ func (q *Queue) dispatch(ctx context.Context, post courier) error {
 
 // reclaim puts back the admitted runs that nobody plays. A worker claims a run before it takes
 // the ticket, so a missed heartbeat only raises the question, and the run's claim settles it.
-func (q *Queue) reclaim(ctx context.Context, now view, post courier) (failures error) {
+func (q *Queue) reclaim(ctx context.Context, now view) (failures error) {
 	for _, run := range now.admitted {
 		putBack := func(ctx context.Context) error {
 			if err := q.store.PutBack(ctx, run, store.Setback{Lost: run.Worker != ""}); err != nil {
@@ -77,7 +84,7 @@ func (q *Queue) reclaim(ctx context.Context, now view, post courier) (failures e
 			}
 			q.log.Warn("took a run back", "run", run.RunID, "worker", run.Worker)
 			q.changed.raise()
-			return post.recall(ctx, run.Ticket)
+			return nil
 		}
 		var err error
 		switch member, known := now.worker(run.Worker); {

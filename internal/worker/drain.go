@@ -15,17 +15,13 @@ func (q *Queue) SetDraining(ctx context.Context, draining bool) error {
 // Drain sets the installation draining, and waits until no queued run is active. It returns the ids
 // of those that still are after the timeout. It needs no other process: a dead worker's runs are put back.
 func (q *Queue) Drain(ctx context.Context, timeout time.Duration) ([]string, error) {
-	post, err := q.newCourier(ctx)
-	if err != nil {
-		return nil, err
-	}
 	if err := q.SetDraining(ctx, true); err != nil {
 		return nil, err
 	}
 	for ticks, deadline := time.Tick(q.tick()), time.Now().Add(timeout); ; {
 		now, err := q.look(ctx)
 		if err == nil {
-			err = q.reclaim(ctx, now, post)
+			err = q.reclaim(ctx, now)
 		}
 		if err != nil {
 			return nil, err

@@ -15,8 +15,6 @@ func (c localCourier) send(context.Context, []store.QueuedRun) error {
 	return nil
 }
 
-func (localCourier) recall(context.Context, int64) error { return nil }
-
 func (c localCourier) deliver(ctx context.Context, w *worker) error {
 	var plays sync.WaitGroup
 	defer plays.Wait()
@@ -41,8 +39,4 @@ func (c localCourier) deliver(ctx context.Context, w *worker) error {
 		return err
 	})
 	return nil
-}
-
-func (q *Queue) newCourier(context.Context) (courier, error) {
-	return localCourier{newSignal()}, nil
 }

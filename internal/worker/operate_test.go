@@ -1,0 +1,144 @@
+package worker_test
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/plan"
+	"github.com/inquest-eval/inquest/internal/runner"
+	"github.com/inquest-eval/inquest/internal/store"
+	"github.com/inquest-eval/inquest/internal/worker"
+)
+
+func (r *rig) give(kind store.OrderKind, ids ...string) {
+	r.t.Helper()
+	for _, id := range ids {
+		_, err := runner.Await(r.ctx, r.store, id, store.Order{Kind: kind})
+		r.must(err)
+	}
+}
+
+func TestOperatorsOrdersReachWaitingAndActiveRuns(t *testing.T) {
+	withRig(t, 4, func(r *rig) {
+		ids := r.enqueue("a", 6, 0)
+		stop := r.start(r.options())
+		r.pass(time.Second)
+		r.must(r.Withdraw(r.ctx, "a1", "a6"))
+		r.give(store.OrderPause, "a3")
+		r.give(store.OrderCancel, "a4")
+		want := map[string]worker.Place{"a1": worker.Admitted, "a2": worker.Admitted, "a5": worker.Waiting}
+		if places, err := r.Places(r.ctx, ids...); err != nil || !maps.Equal(places, want) {
+			r.t.Errorf("the places are %v, %v", places, err)
+		}
+		r.give(store.OrderPause, "a1")
+		r.give(store.OrderCancel, "a2")
+		r.must(stop())
+		r.start(r.options())
+		r.untilEmpty()
+		r.expect(store.Paused, "a1", "a3")
+		r.expect(store.Status(event.Cancelled), "a2", "a4")
+		r.expect(store.Queued, "a6")
+		r.must(r.Resume(r.ctx, r.runs(ids...), nil))
+		r.untilEmpty()
+		r.expect(ended, "a1", "a3", "a5", "a6")
+	})
+}
+
+func TestARunThatTheCommandLineDrivesIsLeftToIt(t *testing.T) {
+	withRig(t, 1, func(r *rig) {
+		r.must(r.SetSlots(r.ctx, 1))
+		r.enqueue("a", 2, 0)
+		_, release, err := r.store.Claim(r.ctx, "a1")
+		r.must(err)
+		r.must(runner.Queue(r.ctx, r.store, "", []runner.Spec{r.spec("c1")}))
+		r.start(r.options())
+		r.until("the next run has had the slot", func() bool { return r.run("a2").Finished() })
+		r.expect(store.Queued, "a1")
+		release()
+		r.untilEmpty()
+		r.expect(ended, "a1")
+		r.expect(store.Queued, "c1")
+
+		held, release, err := r.store.Claim(r.ctx, "c1")
+		r.must(err)
+		defer release()
+		driven, err := runner.Note(held, r.store, r.run("c1"), &event.RunResumed{})
+		if r.must(err); !errors.Is(r.Resume(r.ctx, []event.Summary{driven}, nil), store.ErrClaimed) {
+			r.t.Error("a driven run was queued")
+		}
+	})
+}
+
+func TestSomeRunsCannotBeQueued(t *testing.T) {
+	withRig(t, 1, func(r *rig) {
+		external := r.spec("a2")
+		external.Agent.Name = plan.External
+		refusals := []error{r.Enqueue(r.ctx, []runner.Spec{r.spec("a1"), external}, 0)}
+		for _, standing := range []event.Standing{{Imported: true}, {Deleted: true}} {
+			refusals = append(refusals, r.Resume(r.ctx, []event.Summary{{Standing: standing}}, nil))
+		}
+		for _, err := range refusals {
+			if !errors.Is(err, worker.ErrNotQueueable) {
+				r.t.Errorf("got %v", err)
+			}
+		}
+		if stored, err := r.store.Runs(r.ctx, ""); err != nil || len(stored) > 0 {
+			r.t.Errorf("stored: %v, %v", stored, err)
+		}
+	})
+}
+
+func TestAForkIsQueued(t *testing.T) {
+	withRig(t, 3, func(r *rig) {
+		r.enqueue("a", 1, 0)
+		r.start(r.options())
+		r.untilEmpty()
+		r.must(r.Fork(r.ctx, r.run("a1"), 1, r.spec("b1"), 0))
+		r.untilEmpty()
+		r.expect(ended, "b1")
+	})
+}
+
+func TestShutdownWaitsForASafeBoundaryUntilTheGraceIsOver(t *testing.T) {
+	for grace, turns := range map[time.Duration]int64{time.Minute: 1, time.Second: 0} {
+		withRig(t, 2, func(r *rig) {
+			r.enqueue("a", 1, 0)
+			options := r.options()
+			options.Grace = grace
+			stop := r.start(options)
+			r.pass(time.Second)
+			r.must(stop())
+			r.expect(store.Paused, "a1")
+			if status := r.status(); r.run("a1").Usage.Turns != turns || status.Waiting != 1 || len(status.Workers) > 0 {
+				r.t.Errorf("a grace of %v left %d turns and %+v", grace, r.run("a1").Usage.Turns, status)
+			}
+			r.start(options)
+			r.untilEmpty()
+			r.expect(ended, "a1")
+		})
+	}
+}
+
+func TestDrainingStopsAllUntilItIsUndone(t *testing.T) {
+	withRig(t, 2, func(r *rig) {
+		ids := r.enqueue("a", 3, 0)
+		r.start(r.options())
+		r.pass(time.Second)
+		if active, err := r.Drain(r.ctx, time.Second); err != nil || !slices.Equal(active, ids[:2]) {
+			r.t.Errorf("in the middle of a request, the active runs are %v, %v", active, err)
+		}
+		if active, err := r.Drain(r.ctx, time.Minute); err != nil || len(active) > 0 {
+			r.t.Errorf("still active: %v, %v", active, err)
+		}
+		r.pass(10 * time.Second)
+		r.expect(store.Paused, "a1", "a2")
+		r.expect(store.Queued, "a3")
+		r.must(r.SetDraining(r.ctx, false))
+		r.untilEmpty()
+		r.expect(ended, ids...)
+	})
+}
