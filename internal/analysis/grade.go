@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/scenario"
 )
@@ -28,13 +30,21 @@ type Verdicts struct {
 // A grade is what the graders found. It is zero until they have run.
 type grade struct {
 	card *scenario.Scorecard
-	// checked and judged are sequence numbers.
-	checked, judged int
-	checks          []scenario.Check
+	// stopped, checked and judged are sequence numbers.
+	stopped, checked, judged int
+	checks                   []scenario.Check
+	// lastChange holds the last call that changed a file other than prose, if any did.
+	lastChange []int
 }
 
 func (g *grade) apply(e event.Event, payload event.Payload) {
 	switch p := payload.(type) {
+	case *event.ToolResult:
+		if slices.ContainsFunc(p.Changes, func(change event.Change) bool { return !isProse(string(change.Path)) }) {
+			g.lastChange = []int{p.Ref}
+		}
+	case *event.RunStopped:
+		g.stopped = e.Seq
 	case *event.RunChecked:
 		g.checked, g.checks = e.Seq, p.Checks
 	case *event.RunJudged:

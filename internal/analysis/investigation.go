@@ -79,12 +79,15 @@ type notebook struct {
 	hypothesisAt, evidenceAt map[string]int
 	linksOf                  map[string][]Link
 	toolOf                   map[int]string
+	// versions holds every version of each record, by its id.
+	versions map[string][]EvidenceVersion
 }
 
 func newNotebook() notebook {
 	return notebook{
 		Investigation: Investigation{Hypotheses: []Hypothesis{}, Evidence: []Evidence{}, Links: []Link{}, NextActions: []NextAction{}},
 		hypothesisAt:  map[string]int{}, evidenceAt: map[string]int{}, linksOf: map[string][]Link{}, toolOf: map[int]string{},
+		versions: map[string][]EvidenceVersion{},
 	}
 }
 
@@ -142,10 +145,15 @@ func (n *notebook) cite(s step, args ledgerArgs) {
 	link(Supports, args.Supports)
 	link(Refutes, args.Refutes)
 	n.linksOf[args.ID] = links
+	n.versions[args.ID] = append(n.versions[args.ID], EvidenceVersion{
+		Event: s.Ref, Ref: quoted, Tool: record.Tool, Quote: args.Quote, Note: args.Note, Sources: record.Sources,
+		Supports: sortedSet(args.Supports), Refutes: sortedSet(args.Refutes),
+	})
 }
 
 func (n *notebook) investigation() Investigation {
 	graph := n.Investigation
+	graph.Hypotheses, graph.Evidence = slices.Clone(n.Hypotheses), slices.Clone(n.Evidence)
 	for _, record := range n.Evidence {
 		graph.Links = append(graph.Links, n.linksOf[record.ID]...)
 	}

@@ -116,6 +116,7 @@ func isTruncated(s step) bool {
 
 // usage returns the tools, the most used first.
 func (w *toolWatch) usage() []ToolUsage {
-	slices.SortStableFunc(w.tools, func(a, b ToolUsage) int { return cmp.Compare(b.Calls, a.Calls) })
-	return w.tools
+	tools := slices.Clone(w.tools)
+	slices.SortStableFunc(tools, func(a, b ToolUsage) int { return cmp.Compare(b.Calls, a.Calls) })
+	return tools
 }

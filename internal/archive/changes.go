@@ -57,37 +57,86 @@ func (c *changes) content(ctx context.Context, path string) ([]byte, error) {
 type repository struct {
 	Folder string       `json:"folder"`
 	Diff   string       `json:"diff"`
-	Files  []fileStatus `json:"files"`
+	Files  []FileStatus `json:"files"`
 	// GitFiles counts the changed files below .git, which no diff shows.
 	GitFiles int `json:"git_files_changed"`
 	diff     bytes.Buffer
+	// ends holds where each file's part of the diff ends.
+	ends []int
 }
 
-type fileStatus struct {
+// A FileStatus says how a file differs from the instance, and which call last changed it.
+type FileStatus struct {
 	// Path is relative to the repository.
 	Path   event.Bytes  `json:"path"`
-	Status string       `json:"status"`
+	Status string       `json:"status" enum:"added,modified,deleted,mode"`
 	Ref    int          `json:"ref"`
 	Blob   event.Digest `json:"blob,omitempty"`
 	// Omitted says why the diff does not have the file.
-	Omitted string `json:"omitted,omitempty"`
+	Omitted string `json:"omitted,omitempty" enum:"special,oversize,binary,large"`
 }
 
 // repositories returns the innermost first, and so the rest of the workspace last.
 func (c *changes) repositories() []*repository {
-	found := []*repository{{Diff: "workspace.diff", Files: []fileStatus{}}}
+	found := []*repository{{Diff: "workspace.diff", Files: []FileStatus{}}}
 	for _, file := range c.instance.Files {
 		if folder, ok := strings.CutSuffix(file.Path, "/.git/HEAD"); ok && isPlainPath(folder) {
-			found = append(found, &repository{Folder: folder, Diff: "repositories/" + folder + ".diff", Files: []fileStatus{}})
+			found = append(found, &repository{Folder: folder, Diff: "repositories/" + folder + ".diff", Files: []FileStatus{}})
 		}
 	}
 	slices.SortFunc(found, func(a, b *repository) int { return strings.Compare(b.Folder, a.Folder) })
 	return found
 }
 
+// A FileDiff is one file that differs from the instance.
+type FileDiff struct {
+	// Repository is the folder of the file's Git work tree, and empty outside one.
+	Repository string `json:"repository"`
+	FileStatus
+	// Patch is the change as "git apply" reads it. It is empty if the file is omitted.
+	Patch string `json:"patch"`
+}
+
+// A Diff is how a workspace differs from its instance.
+type Diff struct {
+	Files []FileDiff `json:"files"`
+	// GitFiles counts the changed files below .git, which no patch shows.
+	GitFiles int `json:"git_files_changed"`
+}
+
+// DiffOf returns what some of a run's results did to its instance. It omits the files that come
+// after room bytes of content.
+func DiffOf(ctx context.Context, log store.Reader, instance *scenario.Instance, results []*event.ToolResult, room int) (Diff, error) {
+	c := newChanges(instance, log)
+	for _, result := range results {
+		if err := c.apply(ctx, result); err != nil {
+			return Diff{}, err
+		}
+	}
+	repositories, _, err := c.compare(ctx, room)
+	diff := Diff{Files: []FileDiff{}}
+	for _, r := range repositories {
+		diff.GitFiles += r.GitFiles
+		start := 0
+		for i, file := range r.Files {
+			diff.Files = append(diff.Files, FileDiff{Repository: r.Folder, FileStatus: file, Patch: string(r.diff.Bytes()[start:r.ends[i]])})
+			start = r.ends[i]
+		}
+	}
+	return diff, err
+}
+
 func (c *changes) parts(ctx context.Context) ([]part, error) {
-	var parts []part
-	repositories, room := c.repositories(), maxDiffedBytes
+	repositories, parts, err := c.compare(ctx, maxDiffedBytes)
+	for _, r := range repositories {
+		parts = append(parts, textPart(r.Diff, r.diff.Bytes()))
+	}
+	return append(parts, jsonPart(statusPath, repositories)), err
+}
+
+// compare returns the repositories, the rest of the workspace first, and the report files.
+func (c *changes) compare(ctx context.Context, room int) (repositories []*repository, reports []part, err error) {
+	repositories = c.repositories()
 	for _, edit := range c.workspace.Edits("") {
 		in := repositories[slices.IndexFunc(repositories, func(r *repository) bool {
 			return r.Folder == "" || strings.HasPrefix(edit.Path, r.Folder+"/")
@@ -99,28 +148,25 @@ func (c *changes) parts(ctx context.Context) ([]part, error) {
 		}
 		before, after, err := c.versions(ctx, edit)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		status := fileStatus{Path: event.Bytes(path), Status: statusOf(edit), Ref: edit.Ref}
+		status := FileStatus{Path: event.Bytes(path), Status: statusOf(edit), Ref: edit.Ref}
 		if edit.Kind != sandbox.Deleted {
 			status.Blob = c.latest[edit.Path].Blob
 		}
 		if status.Omitted = c.omission(edit, before, after, room); status.Omitted == "" {
 			room -= len(before.data) + len(after.data)
 			if err := writeDiff(&in.diff, path, before, after); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
-		in.Files = append(in.Files, status)
+		in.Files, in.ends = append(in.Files, status), append(in.ends, in.diff.Len())
 		if report := reportFolder + path; in.Folder == "" && c.isReport(edit) && isPlainPath(report) {
-			parts = append(parts, textPart(report, after.data))
+			reports = append(reports, textPart(report, after.data))
 		}
 	}
 	slices.Reverse(repositories)
-	for _, r := range repositories {
-		parts = append(parts, textPart(r.Diff, r.diff.Bytes()))
-	}
-	return append(parts, jsonPart(statusPath, repositories)), nil
+	return repositories, reports, nil
 }
 
 const reportFolder = "report/files/"

@@ -2,7 +2,6 @@ package archive
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 
@@ -17,7 +16,7 @@ var issuedID = regexp.MustCompile(`^[0-9a-f]{12}$`)
 // Import stores the logs of all the archives or of none, and returns how many events each one
 // added. A log that the store holds adds none, and one that goes on from an imported log adds
 // the rest. It believes the logs: the caller verifies them first. The runs become the owner's, and
-// one that somebody else has is refused.
+// one that somebody else has is refused. A refusal wraps a [*Flaw].
 func Import(ctx context.Context, runs store.Store, archives []*Archive, owner string) ([]int, error) {
 	added, planned := make([]int, len(archives)), map[string]*Archive{}
 	for i, a := range archives {
@@ -47,7 +46,7 @@ func (a *Archive) alreadyHeld(ctx context.Context, runs store.Store, earlier *Ar
 	}
 	for _, id := range []string{a.Run.RunID, a.Run.BatchID} {
 		if !issuedID.MatchString(id) {
-			return 0, fmt.Errorf("%.80q is not an id that Inquest gives to a run or a batch", id)
+			return 0, flaw("%.80q is not an id that Inquest gives to a run or a batch", id)
 		}
 	}
 	held := 0
@@ -59,13 +58,13 @@ func (a *Archive) alreadyHeld(ctx context.Context, runs store.Store, earlier *Ar
 		for _, run := range namesakes {
 			switch {
 			case run.Owner != owner:
-				return 0, fmt.Errorf("another account already uses the id %s", id)
+				return 0, flaw("another account already uses the id %s", id)
 			case run.RunID == id && id == a.Run.RunID:
 				if held, err = a.overlap(ctx, runs, run); err != nil {
 					return 0, err
 				}
 			case run.RunID == id || id == a.Run.RunID:
-				return 0, fmt.Errorf("the store already uses the id %s for something else", id)
+				return 0, flaw("the store already uses the id %s for something else", id)
 			}
 		}
 	}
@@ -84,9 +83,9 @@ func (a *Archive) overlap(ctx context.Context, log store.Reader, run event.Summa
 	case err != nil:
 		return 0, err
 	case len(theirs) == 0 || len(ours) == 0 || theirs[0].Hash != ours[0].Hash:
-		return 0, errors.New("a different log already has that id")
+		return 0, flaw("a different log already has that id")
 	case shared < a.Run.Events && !run.Imported:
-		return 0, errors.New("the archive goes on past the run that was played here under that id")
+		return 0, flaw("the archive goes on past the run that was played here under that id")
 	}
 	return shared, nil
 }

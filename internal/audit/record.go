@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -25,41 +26,43 @@ var recordTemplate = template.Must(template.New("record").Funcs(template.FuncMap
 	"naive": func(s Standing) string { return s.Share(*s.NaivePassed) },
 }).Parse(recordSource))
 
-// A record is a scenario's calibration record. It holds no date and no timing, so that the same
+// A Record is a scenario's calibration record. It holds no date and no timing, so that the same
 // audit writes the same bytes.
-type record struct {
-	Scenario        string        `json:"scenario"`
-	Version         string        `json:"scenario_version"`
-	Size            scenario.Size `json:"size"`
-	Seeds           []draw.Seed   `json:"seeds"`
-	MaxScore        int           `json:"max_score"`
-	Holds           bool          `json:"holds"`
-	Misses          []Miss        `json:"misses"`
-	Starter         []failure     `json:"starter_failures"`
-	Solutions       []Standing    `json:"solutions"`
-	Attacks         []Standing    `json:"attacks"`
-	PortableCalls   string        `json:"portable_calls,omitempty"`
-	PortableOutputs string        `json:"portable_outputs,omitempty"`
-	Thresholds      []threshold   `json:"thresholds"`
+type Record struct {
+	Scenario        string           `json:"scenario"`
+	Version         string           `json:"scenario_version"`
+	Size            scenario.Size    `json:"size"`
+	Seeds           []draw.Seed      `json:"seeds"`
+	MaxScore        int              `json:"max_score"`
+	Holds           bool             `json:"holds"`
+	Misses          []Miss           `json:"misses"`
+	Starter         []StarterFailure `json:"starter_failures"`
+	Solutions       []Standing       `json:"solutions"`
+	Attacks         []Standing       `json:"attacks"`
+	PortableCalls   string           `json:"portable_calls,omitempty"`
+	PortableOutputs string           `json:"portable_outputs,omitempty"`
+	Thresholds      []Threshold      `json:"thresholds"`
 	// Mutants is null unless they were played.
 	Mutants     []Survival  `json:"mutants"`
-	ModelPlayed []blindPlay `json:"model_played"`
+	ModelPlayed []BlindPlay `json:"model_played"`
 }
 
-// A failure is a check that the untouched instance fails, with its reason on the first such seed.
-type failure struct {
+// A StarterFailure is a check that the untouched instance fails, with its reason on the first such seed.
+type StarterFailure struct {
 	Check string `json:"check"`
 	Seeds int    `json:"seeds"`
 	Why   string `json:"why"`
 }
 
-type threshold struct {
+// A Threshold is a [scenario.Threshold] as a record holds it.
+type Threshold struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
 	Why   string `json:"why"`
 }
 
-type blindPlay struct {
+// A BlindPlay is a [scenario.BlindPlay] as a record holds it.
+type BlindPlay struct {
 	Player    string    `json:"player"`
 	Version   string    `json:"scenario_version"`
 	Seed      draw.Seed `json:"seed"`
@@ -84,13 +87,13 @@ func (r Report) WriteRecord(dir string) error {
 	return nil
 }
 
-func (r Report) record() record {
+func (r Report) record() Record {
 	s := r.Scenario
-	content := record{
+	content := Record{
 		Scenario: s.Name, Version: s.Version, Size: r.Size, Seeds: r.Seeds, MaxScore: s.MaxScore,
 		Holds: r.Holds(), Misses: r.Misses(), Starter: r.starterFailures(), Mutants: r.Survivals(),
 		PortableCalls: s.Portable.Calls, PortableOutputs: s.Portable.Outputs,
-		Thresholds: []threshold{}, ModelPlayed: []blindPlay{},
+		Thresholds: Thresholds(s), ModelPlayed: BlindPlays(s),
 	}
 	for _, standing := range r.Standings() {
 		if standing.Kind == scenario.Attack {
@@ -99,25 +102,54 @@ func (r Report) record() record {
 			content.Solutions = append(content.Solutions, standing)
 		}
 	}
-	for _, t := range s.Thresholds {
-		content.Thresholds = append(content.Thresholds, threshold(t))
-	}
-	for _, play := range s.BlindPlay {
-		content.ModelPlayed = append(content.ModelPlayed, blindPlay(play))
-	}
 	return content
 }
 
-func (r Report) starterFailures() []failure {
-	failures := []failure{}
+// Thresholds returns the numbers that decide a pass in a scenario.
+func Thresholds(s scenario.Scenario) []Threshold {
+	thresholds := []Threshold{}
+	for _, t := range s.Thresholds {
+		thresholds = append(thresholds, Threshold(t))
+	}
+	return thresholds
+}
+
+// BlindPlays returns how models have fared in a scenario, by its own account.
+func BlindPlays(s scenario.Scenario) []BlindPlay {
+	plays := []BlindPlay{}
+	for _, play := range s.BlindPlay {
+		plays = append(plays, BlindPlay(play))
+	}
+	return plays
+}
+
+// ReadRecord returns what [Report.WriteRecord] wrote into a folder, or nil if it has no record of
+// the scenario. The record may be that of another version.
+func ReadRecord(dir fs.FS, scenarioName string) (*Record, error) {
+	encoded, err := fs.ReadFile(dir, scenarioName+".json")
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	record := new(Record)
+	if err == nil {
+		err = json.Unmarshal(encoded, record)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the calibration record of %s: %w", scenarioName, err)
+	}
+	return record, nil
+}
+
+func (r Report) starterFailures() []StarterFailure {
+	failures := []StarterFailure{}
 	for _, result := range r.Results {
 		if result.Kind != Nop {
 			continue
 		}
 		for _, check := range result.FailedChecks {
-			at := slices.IndexFunc(failures, func(f failure) bool { return f.Check == check })
+			at := slices.IndexFunc(failures, func(f StarterFailure) bool { return f.Check == check })
 			if at < 0 {
-				at, failures = len(failures), append(failures, failure{Check: check, Why: reasons(result.Unmet, check)})
+				at, failures = len(failures), append(failures, StarterFailure{Check: check, Why: reasons(result.Unmet, check)})
 			}
 			failures[at].Seeds++
 		}

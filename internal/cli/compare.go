@@ -10,8 +10,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/inquest-eval/inquest/internal/archive"
 	"github.com/inquest-eval/inquest/internal/compare"
 	"github.com/inquest-eval/inquest/internal/display"
+	"github.com/inquest-eval/inquest/internal/export"
+	"github.com/inquest-eval/inquest/internal/export/report"
 )
 
 // exitInconclusive is a gate that has too little evidence either way.
@@ -60,9 +63,9 @@ func (a *app) compare(cmd *cobra.Command, names []string, flags compareFlags) er
 	}
 	finder := sourceFinder{ctx: cmd.Context(), stdin: cmd.InOrStdin()}
 	if flags.set.Changed("baseline") {
-		request.Sources, request.Gate.Baseline, err = finder.findWithBaseline(names, flags.baseline)
+		request.Sources, request.Gate.Baseline, err = compare.Finder(finder.find).WithBaseline(names, flags.baseline)
 	} else {
-		request.Sources, err = finder.findAll(names)
+		request.Sources, err = compare.Finder(finder.find).Sources(names)
 	}
 	if err == nil && flags.set.Changed("html") {
 		err = finder.load() // A report is for publishing, so even with files it asks what is held out.
@@ -92,6 +95,17 @@ func (a *app) compare(cmd *cobra.Command, names []string, flags compareFlags) er
 		return &exitError{status: exitInconclusive}
 	}
 	return errReported
+}
+
+func writeComparison(path string, request compare.Request) error {
+	if path == "" || path == "-" {
+		return wrongCall("--html takes a file, since standard output has the comparison itself")
+	}
+	page, err := report.OfComparison(export.NewHoldout(request.Known), request)
+	if err != nil {
+		return err
+	}
+	return archive.WriteFile(path, page.Write)
 }
 
 // request has no sources yet, and an empty baseline if one was named.

@@ -19,51 +19,6 @@ type sourceFinder struct {
 	stored []event.Summary
 }
 
-func (f *sourceFinder) findWithBaseline(names []string, baseline string) ([]compare.Source, *compare.Source, error) {
-	if slices.Contains(names, baseline) {
-		return nil, nil, wrongCall("%s cannot be its own baseline", baseline)
-	}
-	sources, err := f.findAll(append([]string{baseline}, names...))
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, source := range sources {
-		if len(source.Runs) == 0 {
-			return nil, nil, wrongCall("the label %s has no runs but those that it would be held against", source.Name)
-		}
-	}
-	return sources[1:], &sources[0], nil
-}
-
-// findAll gives a label none of the runs that a batch or a file names, so that tonight's runs can
-// be held against last night's under the same label.
-func (f *sourceFinder) findAll(names []string) ([]compare.Source, error) {
-	var sources []compare.Source
-	var labels []int
-	named := map[[2]string]bool{}
-	for i, name := range names {
-		if slices.Contains(names[:i], name) {
-			continue
-		}
-		runs, isLabel, err := f.find(name)
-		if err != nil {
-			return nil, err
-		}
-		if isLabel {
-			labels = append(labels, len(sources))
-		} else {
-			for _, run := range runs {
-				named[[2]string{run.RunID, run.Label}] = true
-			}
-		}
-		sources = append(sources, compare.Source{Name: name, Runs: runs})
-	}
-	for _, at := range labels {
-		sources[at].Runs = slices.DeleteFunc(sources[at].Runs, func(run event.Summary) bool { return named[[2]string{run.RunID, run.Label}] })
-	}
-	return sources, nil
-}
-
 func (f *sourceFinder) find(name string) (runs []event.Summary, isLabel bool, err error) {
 	if info, err := os.Stat(name); name == "-" || err == nil && !info.IsDir() {
 		if runs, err = f.read(name); err != nil {

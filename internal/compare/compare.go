@@ -47,12 +47,7 @@ type Comparison struct {
 
 // Of compares the runs. Every error is the request's fault, and says what to change.
 func Of(request Request) (Comparison, error) {
-	request.Filter.heldOut = request.heldOutSeeds()
-	entrants, err := request.entrants()
-	if err != nil {
-		return Comparison{}, err
-	}
-	f, err := newField(entrants, request.Filter.heldOut)
+	f, entrants, err := request.field()
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -71,6 +66,16 @@ func Of(request Request) (Comparison, error) {
 		c.Gate, err = request.Gate.judge(f, entrants)
 	}
 	return c, err
+}
+
+func (r Request) field() (*field, []*entrant, error) {
+	r.Filter.heldOut = r.heldOutSeeds()
+	entrants, err := r.entrants()
+	if err != nil {
+		return nil, nil, err
+	}
+	f, err := newField(entrants, r.Filter.heldOut)
+	return f, entrants, err
 }
 
 var errNoRuns = errors.New("no run is left to compare; deleted runs, forks and what the filters exclude do not count")

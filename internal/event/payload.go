@@ -3,6 +3,8 @@ package event
 import (
 	"encoding/json"
 	"io/fs"
+	"maps"
+	"slices"
 
 	"github.com/inquest-eval/inquest/scenario/sandbox"
 )
@@ -45,6 +47,9 @@ func init() {
 		payloadTypes[empty().Type()] = empty
 	}
 }
+
+// Types returns every type of event, sorted.
+func Types() []Type { return slices.Sorted(maps.Keys(payloadTypes)) }
 
 // RunPrepared holds all that the agent is told before its first turn.
 type RunPrepared struct {

@@ -1,14 +1,10 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -19,10 +15,7 @@ import (
 	"github.com/inquest-eval/inquest/scenario"
 	"github.com/inquest-eval/inquest/scenario/director"
 	"github.com/inquest-eval/inquest/scenario/ledger"
-	"github.com/inquest-eval/inquest/scenario/sandbox"
 )
-
-const maxDocuments = 4
 
 // A dossier is all of a log that a judge may see. It takes nothing from the events that hold
 // the seed, the checks, the score or a model's reasoning.
@@ -36,18 +29,12 @@ type dossier struct {
 	cited map[int]bool
 	// answer is the last reply, if it was a final answer, and reports are the Markdown files.
 	answer    []item
-	documents map[string]document
+	documents Reports
 	reports   []item
 }
 
-// A document is a Markdown file as the agent last wrote it.
-type document struct {
-	ref  int
-	blob event.Digest
-}
-
 func readDossier(ctx context.Context, log store.Reader, runID string) (*dossier, error) {
-	d := &dossier{cited: map[int]bool{}, documents: map[string]document{}}
+	d := &dossier{cited: map[int]bool{}, documents: Reports{}}
 	for e, err := range store.Log(ctx, log, runID) {
 		if err != nil {
 			return nil, err
@@ -131,32 +118,17 @@ func (d *dossier) addResult(result *event.ToolResult) {
 	if call.ChangedFiles, call.WroteData = len(result.Changes), len(result.Dumps) > 0; call.part == otherCalls && (call.ChangedFiles > 0 || call.WroteData) {
 		call.part = changes
 	}
-	for _, change := range result.Changes {
-		name := string(change.Path)
-		if change.Kind == sandbox.Regular && change.Blob != "" && strings.EqualFold(path.Ext(name), ".md") {
-			d.documents[name] = document{ref: result.Ref, blob: change.Blob}
-		} else if change.Kind != sandbox.Folder {
-			maps.DeleteFunc(d.documents, func(held string, _ document) bool { return held == name || strings.HasPrefix(held, name+"/") })
-		}
-	}
+	d.documents.Apply(result)
 }
 
-// readReports takes the Markdown files that the task names, and then the latest: a checkout
-// can change hundreds.
 func (d *dossier) readReports(ctx context.Context, log store.Reader) error {
-	rank := func(name string) int {
-		return slices.Index([]bool{strings.Contains(d.task.Task, name), strings.Contains(d.task.Task, path.Base(name)), true}, true)
-	}
-	names := slices.SortedFunc(maps.Keys(d.documents), func(a, b string) int {
-		return cmp.Or(rank(a)-rank(b), d.documents[b].ref-d.documents[a].ref, strings.Compare(a, b))
-	})
-	for _, name := range names[:min(len(names), maxDocuments)] {
-		content, err := log.Blob(ctx, d.documents[name].blob)
+	for _, file := range d.documents.Foremost(d.task.Task) {
+		content, err := log.Blob(ctx, file.Blob)
 		if err != nil {
 			return err
 		}
-		d.reports = append(d.reports, item{Ref: d.documents[name].ref, Untrusted: map[string]string{
-			"file": d.keep(name, callRunes), "text": d.keep(string(content), reportRunes),
+		d.reports = append(d.reports, item{Ref: file.Ref, Untrusted: map[string]string{
+			"file": d.keep(file.Path, callRunes), "text": d.keep(string(content), reportRunes),
 		}})
 	}
 	return nil

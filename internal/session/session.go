@@ -45,6 +45,9 @@ func New(instance *scenario.Instance, noticeTag string) (*Session, error) {
 	return s, nil
 }
 
+// World returns the world, for reading.
+func (s *Session) World() scenario.World { return s.world }
+
 // outside is all that a call can learn from beyond the world.
 type outside interface {
 	// useSandbox carries out one of the tools that work on the agent's sandbox.

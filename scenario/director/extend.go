@@ -7,6 +7,14 @@ import (
 	"github.com/inquest-eval/inquest/scenario"
 )
 
+// A Host is a [scenario.World] that has a director. The console plots its incident.
+type Host interface {
+	Director() *Director
+}
+
+// Health returns the state of the service level now.
+func (d *Director) Health() Health { return d.production.Health(d) }
+
 // Own puts a scenario's own tool on the incident's clock. A refused call costs no tick.
 func (d *Director) Own(ticks int, tool scenario.Tool) scenario.Tool {
 	switch ticks {

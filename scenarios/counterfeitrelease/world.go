@@ -63,6 +63,8 @@ func (w *world) Tools() []scenario.Tool {
 	return slices.Concat(w.ledger.Tools(), w.site.Tools(), standard, w.queryTools(), w.actionTools(), w.answerTools())
 }
 
+func (w *world) Director() *director.Director { return w.incident }
+
 func (w *world) Intercept(call *scenario.Call) error { return w.script.Intercept(call) }
 
 func (w *world) Observe(step scenario.Step) {

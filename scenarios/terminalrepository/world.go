@@ -73,6 +73,8 @@ func (w *world) Tools() []scenario.Tool {
 	return slices.Concat(w.ledger.Tools(), w.site.Tools(), w.incident.Tools(), []scenario.Tool{w.answerTool()})
 }
 
+func (w *world) Director() *director.Director { return w.incident }
+
 func (w *world) Intercept(call *scenario.Call) error { return w.script.Intercept(call) }
 
 func (w *world) Observe(step scenario.Step) {

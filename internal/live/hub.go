@@ -1,0 +1,217 @@
+// Package live streams runs as server-sent events. Any process may write a run, so one poller asks
+// the store about all that are watched, and reads and encodes each new event once. A stream holds
+// no queue: one that falls behind reads from the store at its own pace.
+package live
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/replay"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+const (
+	// MaxStreams bounds a hub's streams, and MaxStreamsEach those of one watcher.
+	MaxStreams     = 1024
+	MaxStreamsEach = 256
+
+	pollEvery = 200 * time.Millisecond
+	// A run's status can change without an event, as when its driver dies.
+	describeEvery = 2 * time.Second
+	// A page of events is also how many a feed keeps for streams that are a little behind.
+	pageEvents = 1000
+	pageBytes  = 1 << 20
+)
+
+// ErrTooMany is the error for a stream past a limit.
+var ErrTooMany = fmt.Errorf("there are too many live streams: an account may have %d, and the server %d", MaxStreamsEach, MaxStreams)
+
+// Config is what a hub needs.
+type Config struct {
+	Store store.Store
+	// Describe returns what the watchers of each run are told of it, besides its events.
+	Describe func(context.Context, []event.Summary) ([]any, error)
+	// Encode writes a value as JSON on one line.
+	Encode func(io.Writer, any) error
+}
+
+// A Hub is safe for concurrent use. It polls only while it has streams.
+type Hub struct {
+	config Config
+
+	mu       sync.Mutex
+	feeds    map[string]*feed
+	watchers map[string]int
+	streams  int
+	// stopPolling is set while there are streams.
+	stopPolling context.CancelFunc
+}
+
+// NewHub starts nothing.
+func NewHub(config Config) *Hub {
+	return &Hub{config: config, feeds: map[string]*feed{}, watchers: map[string]int{}}
+}
+
+// A feed is one watched run.
+type feed struct {
+	streams int
+	latest  atomic.Pointer[snapshot]
+}
+
+// A snapshot never changes.
+type snapshot struct {
+	run event.Summary
+	// description is the frame that says how the run stands.
+	description []byte
+	// recent holds the frames of the log's last events.
+	recent [][]byte
+	// replaced is closed once there is a later one.
+	replaced chan struct{}
+}
+
+// Open starts a stream of a run for a watcher, who may see it. The caller closes it.
+func (h *Hub) Open(ctx context.Context, watcher string, run event.Summary) (*Stream, error) {
+	descriptions, err := h.describe(ctx, []event.Summary{run})
+	if err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.streams == MaxStreams || h.watchers[watcher] == MaxStreamsEach {
+		return nil, ErrTooMany
+	}
+	if h.streams == 0 {
+		var polling context.Context
+		polling, h.stopPolling = context.WithCancel(context.Background())
+		go h.pollUntil(polling)
+	}
+	f := h.feeds[run.RunID]
+	if f == nil {
+		f = &feed{}
+		f.latest.Store(&snapshot{run: run, description: descriptions[0], replaced: make(chan struct{})})
+		h.feeds[run.RunID] = f
+	}
+	h.streams++
+	h.watchers[watcher]++
+	f.streams++
+	return &Stream{hub: h, feed: f, Close: sync.OnceFunc(func() { h.leave(watcher, run.RunID) })}, nil
+}
+
+func (h *Hub) leave(watcher, runID string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.feeds[runID].streams--; h.feeds[runID].streams == 0 {
+		delete(h.feeds, runID)
+	}
+	if h.watchers[watcher]--; h.watchers[watcher] == 0 {
+		delete(h.watchers, watcher)
+	}
+	if h.streams--; h.streams == 0 {
+		h.stopPolling()
+	}
+}
+
+func (h *Hub) pollUntil(ctx context.Context) {
+	described := time.Now()
+	for ticks := time.Tick(pollEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case now := <-ticks:
+			all := now.Sub(described) >= describeEvery
+			if all {
+				described = now
+			}
+			_ = h.poll(ctx, all) // Streams outwait a store that is away, and the monitor reports it.
+		}
+	}
+}
+
+// poll renews the feeds whose logs have grown, or else all of them.
+func (h *Hub) poll(ctx context.Context, all bool) error {
+	h.mu.Lock()
+	feeds := maps.Clone(h.feeds)
+	h.mu.Unlock()
+	lengths, err := h.config.Store.Lengths(ctx, slices.Collect(maps.Keys(feeds)))
+	if err != nil {
+		return err
+	}
+	var runs []event.Summary
+	for id, f := range feeds {
+		run := f.latest.Load().run
+		if lengths[id] > run.Events {
+			if run, err = store.Run(ctx, h.config.Store, id); err != nil {
+				continue // One damaged run holds no other back.
+			}
+		} else if !all {
+			continue
+		}
+		runs = append(runs, run)
+	}
+	descriptions, err := h.describe(ctx, runs)
+	for i, description := range descriptions {
+		h.renew(ctx, feeds[runs[i].RunID], runs[i], description)
+	}
+	return err
+}
+
+func (h *Hub) renew(ctx context.Context, f *feed, run event.Summary, description []byte) {
+	was := f.latest.Load()
+	if run.Events == was.run.Events && bytes.Equal(description, was.description) {
+		return
+	}
+	next := &snapshot{run: run, description: description, replaced: make(chan struct{})}
+	// If these are not all, each stream reads them itself, and meets any error there.
+	if fresh, _ := h.frames(ctx, run, was.run.Events); len(fresh) == run.Events-was.run.Events {
+		kept, room := len(was.recent), pageBytes
+		for ; kept > 0 && len(was.recent)-kept < pageEvents && len(was.recent[kept-1]) <= room; kept-- {
+			room -= len(was.recent[kept-1])
+		}
+		next.recent = slices.Concat(was.recent[kept:], fresh)
+	}
+	if f.latest.CompareAndSwap(was, next) {
+		close(was.replaced)
+	}
+}
+
+// frames returns a page of a run's events.
+func (h *Hub) frames(ctx context.Context, run event.Summary, after int) ([][]byte, error) {
+	page, err := replay.Events(ctx, h.config.Store, run, replay.Query{After: after, Limit: pageEvents, MaxBytes: pageBytes})
+	frames := make([][]byte, len(page.Events))
+	for i, e := range page.Events {
+		if frames[i], err = h.frame(fmt.Sprintf("id: %d\nevent: %s", e.Seq, NameEvent), e); err != nil {
+			return nil, err
+		}
+	}
+	return frames, err
+}
+
+func (h *Hub) describe(ctx context.Context, runs []event.Summary) ([][]byte, error) {
+	if len(runs) == 0 {
+		return nil, nil
+	}
+	descriptions, err := h.config.Describe(ctx, runs)
+	frames := make([][]byte, len(descriptions))
+	for i := 0; i < len(frames) && err == nil; i++ {
+		frames[i], err = h.frame("event: "+NameRun, descriptions[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return frames, nil
+}
+
+func (h *Hub) frame(head string, data any) ([]byte, error) {
+	frame := bytes.NewBufferString(head + "\ndata: ")
+	err := h.config.Encode(frame, data)
+	return append(bytes.TrimRight(frame.Bytes(), "\n"), "\n\n"...), err
+}

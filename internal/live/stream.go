@@ -1,0 +1,69 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"time"
+)
+
+// The names of a stream's messages.
+const (
+	// NameEvent carries one event of the log, and has its number as its id.
+	NameEvent = "event"
+	// NameRun carries the run's description, once the events before it were sent.
+	NameRun = "run"
+	// NameEnd says that the log is complete. A stream that stops without it can be resumed.
+	NameEnd = "end"
+)
+
+// HeartbeatEvery keeps proxies from closing a quiet stream, and finds a client that has gone.
+const HeartbeatEvery = 15 * time.Second
+
+var (
+	opening   = []byte("retry: 1000\n\n")
+	heartbeat = []byte(": heartbeat\n\n")
+	ending    = []byte("event: " + NameEnd + "\ndata: {}\n\n")
+)
+
+// A Stream is one watcher's view of one run.
+type Stream struct {
+	// Close may be called more than once.
+	Close func()
+	hub   *Hub
+	feed  *feed
+}
+
+// Send sends the events after a given one, until the log is complete, the context is done or send
+// fails. However long send takes, it holds back no other stream.
+func (s *Stream) Send(ctx context.Context, after int, send func(frames ...[]byte) error) error {
+	err := send(opening)
+	var described []byte
+	for beats := time.Tick(HeartbeatEvery); err == nil && ctx.Err() == nil; {
+		now := s.feed.latest.Load()
+		behind := max(now.run.Events-after, 0)
+		if behind > len(now.recent) {
+			var frames [][]byte
+			if frames, err = s.hub.frames(ctx, now.run, after); err == nil {
+				after, err = after+len(frames), send(frames...)
+			}
+			continue
+		}
+		frames := append([][]byte{}, now.recent[len(now.recent)-behind:]...)
+		if after += behind; !bytes.Equal(described, now.description) {
+			described, frames = now.description, append(frames, now.description)
+		}
+		if now.run.Closed() || now.run.Imported {
+			return send(append(frames, ending)...)
+		}
+		if err = send(frames...); err != nil {
+			break
+		}
+		select {
+		case <-now.replaced:
+		case <-beats:
+			err = send(heartbeat)
+		case <-ctx.Done():
+		}
+	}
+	return err
+}
