@@ -93,9 +93,9 @@ func (l *Library) Outline(ctx context.Context, run event.Summary) ([]Row, error)
 	return view(ctx, l.outlines, run, func(o *outline) []Row { return slices.Clip(o.rows) })
 }
 
-// EndOfTurn returns the last event before the next turn's reply, or false for a turn that the run
-// has not had. Turn 0 is all that comes before the first reply.
-func EndOfTurn(rows []Row, turn int) (int, bool) {
+// EndOfTurn returns the last event before the next turn's reply. Turn 0 is all that comes before
+// the first.
+func EndOfTurn(rows []Row, turn int) int {
 	next, _ := slices.BinarySearchFunc(rows, turn+1, func(row Row, turn int) int { return row.Turn - turn })
-	return next, next > 0 && rows[next-1].Turn == turn
+	return next
 }

@@ -69,6 +69,7 @@ func OpenAPI(version string) ([]byte, error) {
 	schemas := document.Components.Schemas
 	for name, schema := range schemas.Map() {
 		if t := schemas.TypeFromRef(schemaPrefix + name); t != nil {
+			narrowFields(schema, t)
 			allowNull(schema, t)
 		}
 	}

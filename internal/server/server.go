@@ -17,6 +17,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/console"
 	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/provider"
+	"github.com/inquest-eval/inquest/internal/sandbox"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/worker"
 )
@@ -36,6 +37,10 @@ type Config struct {
 	Queue *worker.Queue
 	// Home and Cache are the folders whose disks the monitor measures.
 	Home, Cache string
+	// Backend runs the hidden checks again, for verify and import. Nothing starts it before that.
+	Backend sandbox.Backend
+	// HeldOutSecret is called when an administrator plays that split.
+	HeldOutSecret func() ([]byte, error)
 	// MetricsToken, unless it is empty, opens /metrics to a caller who is no administrator.
 	MetricsToken string
 	// Log is [slog.Default] if nil.
@@ -64,6 +69,7 @@ type Server struct {
 	// codexFlows holds a *codexFlow by account.
 	codexFlows  sync.Map
 	antigravity antigravityCache
+	runServices
 	// closing is done once streams are to end.
 	closing    context.Context
 	endStreams context.CancelFunc
@@ -96,6 +102,7 @@ func New(config Config) *Server {
 	s.addCodexRoutes()
 	s.addAntigravityRoutes()
 	s.addProfileRoutes()
+	s.addRunRoutes()
 	s.addMonitoringRoutes()
 	return s
 }

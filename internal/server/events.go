@@ -1,0 +1,194 @@
+package server
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/live"
+	"github.com/inquest-eval/inquest/internal/plan"
+	"github.com/inquest-eval/inquest/internal/replay"
+	"github.com/inquest-eval/inquest/internal/store"
+)
+
+var (
+	codeTooManyStreams = newCode(http.StatusTooManyRequests, "too_many_streams")
+	codeLogFaulty      = newCode(http.StatusConflict, "log_faulty")
+)
+
+// writePatience is how long a client may take over one write, before it is cut off.
+const writePatience = 30 * time.Second
+
+// An EventPath names an event.
+type EventPath struct {
+	RunPath
+	Seq int `path:"seq" minimum:"1" maximum:"2000000000"`
+}
+
+// An AfterQuery passes over the start of a log.
+type AfterQuery struct {
+	RunPath
+	After int `query:"after" minimum:"0" maximum:"2000000000" doc:"Start after this event."`
+}
+
+type eventsQuery struct {
+	AfterQuery
+	Limit    int      `query:"limit" default:"200" minimum:"1" maximum:"1000"`
+	Types    []string `query:"types,explode" maxItems:"40" doc:"Keep only events of these types. A page may then be empty, and still have more."`
+	MaxBytes int      `query:"max_bytes" default:"2097152" minimum:"1" maximum:"16777216" doc:"A bound on the payloads together. A page always has room for one."`
+}
+
+// An Outline has a small row for each event.
+type Outline struct {
+	Rows []replay.Row `json:"rows"`
+}
+
+func (s *Server) addEventRoutes() {
+	register(s, User, operation("GET /runs/{run}/events", "listEvents", "Get a page of a run's events"), s.listEvents)
+	register(s, User, operation("GET /runs/{run}/events/{seq}", "getEvent", "Get one event"), s.getEvent)
+	register(s, User, operation("GET /runs/{run}/outline", "getOutline", "Get a small row for each of a run's events"), s.getOutline)
+	register(s, User, download("GET /runs/{run}/events/{seq}/blobs/{digest}", "getBlob", "Download a file or a dump that an event names"), s.getBlob)
+
+	stream, schemas := operation("GET /runs/{run}/stream", "streamRun", "Follow a run as server-sent events"), s.api.OpenAPI().Components.Schemas
+	messages := &huma.Schema{Type: huma.TypeObject, Required: []string{live.NameEvent, live.NameRun, live.NameEnd}, Properties: map[string]*huma.Schema{
+		live.NameEvent: schemas.Schema(reflect.TypeFor[replay.Event](), true, ""),
+		live.NameRun:   schemas.Schema(reflect.TypeFor[RunDetail](), true, ""),
+		live.NameEnd:   {Type: huma.TypeObject, AdditionalProperties: false},
+	}}
+	stream.Responses = map[string]*huma.Response{"200": {
+		Description: "The data of each message, by its name. An event has its number as its id. A stream that stops without an end can be resumed.",
+		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: messages}},
+	}}
+	register(s, User, stream, s.streamRun)
+}
+
+// explainFault tells the client why a run's record cannot be shown.
+func explainFault(err error) error {
+	if fault, ok := errors.AsType[*event.Fault](err); ok {
+		return refuse(codeLogFaulty, "the run's log does not hold at %v", fault)
+	}
+	if missing, ok := errors.AsType[*plan.MissingScenarioError](err); ok {
+		return refuse(codeScenarioMissing, "%v", missing)
+	}
+	return err
+}
+
+func (s *Server) listEvents(ctx context.Context, in *eventsQuery) (*reply[replay.Page], error) {
+	run, err := s.findRun(ctx, in.RunID)
+	if err != nil {
+		return nil, err
+	}
+	query := replay.Query{After: in.After, Limit: in.Limit, MaxBytes: in.MaxBytes}
+	for _, name := range in.Types {
+		if !slices.Contains(event.Types(), event.Type(name)) {
+			return nil, refuse(codeInvalid, "there is no type of event %.80q; choose from: %v", name, event.Types()).at("query.types")
+		}
+		query.Types = append(query.Types, event.Type(name))
+	}
+	page, err := replay.Events(ctx, s.config.Store, run, query)
+	return replyWith(page, explainFault(err))
+}
+
+func (s *Server) getEvent(ctx context.Context, in *EventPath) (*reply[replay.Event], error) {
+	page, err := s.listEvents(ctx, &eventsQuery{AfterQuery: AfterQuery{RunPath: in.RunPath, After: in.Seq - 1}, Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	if len(page.Body.Events) == 0 {
+		return nil, refuse(codeNotFound, "run %s has no event %d", in.RunID, in.Seq)
+	}
+	return replyWith(page.Body.Events[0], nil)
+}
+
+func (s *Server) getOutline(ctx context.Context, in *AfterQuery) (*reply[Outline], error) {
+	run, err := s.findRun(ctx, in.RunID)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.library.Outline(ctx, run)
+	return replyWith(Outline{Rows: rows[min(in.After, len(rows)):]}, explainFault(err))
+}
+
+func (s *Server) getBlob(ctx context.Context, in *struct {
+	EventPath
+	Digest string `path:"digest" maxLength:"100" example:"sha256:..."`
+}) (*huma.StreamResponse, error) {
+	run, err := s.findRun(ctx, in.RunID)
+	if err != nil {
+		return nil, err
+	}
+	return s.serveFile(ctx, func(w io.Writer) (file, error) {
+		data, err := replay.Blob(ctx, s.config.Store, run, in.Seq, event.Digest(in.Digest))
+		if errors.Is(err, store.ErrNotFound) {
+			return file{}, refuse(codeNotFound, "event %d of run %s names no such blob that may be shown", in.Seq, run.RunID)
+		} else if err == nil {
+			_, err = w.Write(data)
+		}
+		return file{name: in.Digest, mediaType: "application/octet-stream"}, err
+	})
+}
+
+func (s *Server) describeLive(ctx context.Context, runs []event.Summary) ([]any, error) {
+	details, err := s.details(ctx, runs)
+	descriptions := make([]any, len(details))
+	for i := range details {
+		descriptions[i] = &details[i]
+	}
+	return descriptions, err
+}
+
+func (s *Server) streamRun(ctx context.Context, in *struct {
+	AfterQuery
+	LastEventID int `header:"Last-Event-ID" minimum:"0" maximum:"2000000000" doc:"A browser sends it when it reconnects. It counts if it is later than after."`
+}) (*huma.StreamResponse, error) {
+	run, err := s.findRun(ctx, in.RunID)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := s.hub.Open(ctx, callerOf(ctx).ID, run)
+	if errors.Is(err, live.ErrTooMany) {
+		return nil, refuse(codeTooManyStreams, "%v", err)
+	} else if err != nil {
+		return nil, err
+	}
+	return &huma.StreamResponse{Body: func(hctx huma.Context) {
+		defer stream.Close()
+		_, w := humago.Unwrap(hctx)
+		w.Header().Set("Content-Type", "text/event-stream")
+		w.Header().Set("X-Accel-Buffering", "no")
+		client := newPatientWriter(w)
+		// The client has gone, or comes back and meets the error again on a route that can tell it.
+		_ = stream.Send(ctx, max(in.After, in.LastEventID), func(frames ...[]byte) error {
+			buffered := bufio.NewWriterSize(client, 32<<10)
+			for _, frame := range frames {
+				_, _ = buffered.Write(frame) // Flush returns the first error.
+			}
+			return cmp.Or(buffered.Flush(), client.control.Flush())
+		})
+	}}, nil
+}
+
+// A patientWriter allows a response any time in all, but only [writePatience] for each write.
+type patientWriter struct {
+	w       http.ResponseWriter
+	control *http.ResponseController
+}
+
+func newPatientWriter(w http.ResponseWriter) patientWriter {
+	return patientWriter{w: w, control: http.NewResponseController(w)}
+}
+
+func (p patientWriter) Write(data []byte) (int, error) {
+	_ = p.control.SetWriteDeadline(time.Now().Add(writePatience)) // A broken connection fails the write.
+	return p.w.Write(data)
+}

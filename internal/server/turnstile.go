@@ -1,0 +1,42 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+var codeBusy = newCode(http.StatusServiceUnavailable, "busy")
+
+// turnPatience is how long a request waits for its turn.
+const turnPatience = 30 * time.Second
+
+// A turnstile bounds how many costly requests are served at once.
+type turnstile chan struct{}
+
+func newTurnstile(width int) turnstile { return make(turnstile, width) }
+
+// enter waits for a turn, which the caller ends with leave.
+func (t turnstile) enter(ctx context.Context) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(turnPatience):
+		problem := refuse(codeBusy, "the server is busy with other requests of this kind; try again")
+		problem.RetryAfter = 5
+		return problem
+	}
+}
+
+func (t turnstile) leave() { <-t }
+
+// inTurn calls a function in its turn.
+func inTurn[T any](ctx context.Context, t turnstile, do func() (T, error)) (result T, err error) {
+	if err := t.enter(ctx); err != nil {
+		return result, err
+	}
+	defer t.leave()
+	return do()
+}
