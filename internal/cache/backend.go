@@ -38,6 +38,8 @@ type bounded struct {
 	dir string
 }
 
+func (b bounded) Unwrap() sandbox.Backend { return b.Backend }
+
 func (b bounded) Prepare(ctx context.Context, progress io.Writer) (sandbox.Report, error) {
 	if _, err := Limit(); err != nil {
 		return sandbox.Report{}, err

@@ -59,22 +59,28 @@ func CheckContract(ctx context.Context, box sdk.Sandbox, spec Spec) error {
 	breach.checkMounts(sections[1], spec)
 	breach.checkInterfaces(sections[2])
 	for _, device := range strings.Fields(sections[3]) {
-		breach.require(slices.Contains(devices, path.Base(device)), "it has the device %s", device)
+		breach.Require(slices.Contains(devices, path.Base(device)), "it has the device %s", device)
 	}
 	for _, entry := range strings.Fields(sections[4]) {
-		breach.require(!strings.HasSuffix(entry, ".sock") && path.Dir(entry) != wire.SetupDir, "it can see %s", entry)
+		breach.Require(!strings.HasSuffix(entry, ".sock") && path.Dir(entry) != wire.SetupDir, "it can see %s", entry)
 	}
 	breach.checkNamespaces(strings.Fields(sections[5]))
 	// The fourth is the one that ls reads the list through.
-	breach.require(sections[6] == "0\n1\n2\n3\n", "commands inherit descriptors")
-	breach.require(sections[7] == strings.Join(env, "\n")+"\n", "commands inherit an environment")
-	if len(breach.Lines) > 0 {
-		return &breach
-	}
-	return nil
+	breach.Require(sections[6] == "0\n1\n2\n3\n", "commands inherit descriptors")
+	breach.Require(sections[7] == strings.Join(env, "\n")+"\n", "commands inherit an environment")
+	return breach.Err()
 }
 
-func (b *Breach) require(kept bool, format string, args ...any) {
+// Err returns the breach, or nil if it has no line.
+func (b *Breach) Err() error {
+	if len(b.Lines) == 0 {
+		return nil
+	}
+	return b
+}
+
+// Require adds a line unless something is kept.
+func (b *Breach) Require(kept bool, format string, args ...any) {
 	if !kept {
 		b.Lines = append(b.Lines, fmt.Sprintf(format, args...))
 	}
@@ -88,13 +94,13 @@ func (b *Breach) checkStatus(text string) {
 	}
 	is := func(name, value string) bool { return slices.Equal(status[name], []string{value}) }
 	for _, ids := range []string{"Uid", "Gid"} {
-		b.require(len(status[ids]) > 0 && !slices.Contains(status[ids], "0"), "commands run as root (%s)", ids)
+		b.Require(len(status[ids]) > 0 && !slices.Contains(status[ids], "0"), "commands run as root (%s)", ids)
 	}
 	for _, set := range []string{"CapInh", "CapPrm", "CapEff", "CapBnd", "CapAmb"} {
-		b.require(is(set, "0000000000000000"), "commands have capabilities (%s)", set)
+		b.Require(is(set, "0000000000000000"), "commands have capabilities (%s)", set)
 	}
-	b.require(is("NoNewPrivs", "1"), "commands can gain privileges")
-	b.require(is("Seccomp", "2"), "commands have no seccomp filter")
+	b.Require(is("NoNewPrivs", "1"), "commands can gain privileges")
+	b.Require(is("Seccomp", "2"), "commands have no seccomp filter")
 }
 
 func (b *Breach) checkMounts(mountinfo string, spec Spec) {
@@ -105,18 +111,18 @@ func (b *Breach) checkMounts(mountinfo string, spec Spec) {
 		mount, source, _ := strings.Cut(line, " - ")
 		columns := strings.Split(mount, " ")
 		if len(columns) <= optionsColumn {
-			b.require(false, "the mount %q cannot be read", line)
+			b.Require(false, "the mount %q cannot be read", line)
 			continue
 		}
 		point := unescape.Replace(columns[pointColumn])
 		fileSystem, _, _ := strings.Cut(source, " ")
 		readOnly := slices.Contains(strings.Split(columns[optionsColumn], ","), "ro")
 		readOnlyAt[point] = readOnly
-		b.require(permitsMount(spec, point, fileSystem, readOnly), "it has a mount at %s (%s, %s)", point, fileSystem, columns[optionsColumn])
+		b.Require(permitsMount(spec, point, fileSystem, readOnly), "it has a mount at %s (%s, %s)", point, fileSystem, columns[optionsColumn])
 	}
-	b.require(readOnlyAt["/"] || spec.Workdir != "", "its root is writable")
+	b.Require(readOnlyAt["/"] || spec.Workdir != "", "its root is writable")
 	for _, folder := range spec.ReadOnly {
-		b.require(readOnlyAt[path.Join(sdk.Workspace, folder)], "%s is writable", folder)
+		b.Require(readOnlyAt[path.Join(sdk.Workspace, folder)], "%s is writable", folder)
 	}
 }
 
@@ -146,17 +152,17 @@ func (b *Breach) checkInterfaces(table string) {
 	harmless := []string{"lo", "tunl0", "sit0", "gre0", "gretap0", "erspan0", "ip_vti0", "ip6_vti0", "ip6tnl0", "ip6gre0"}
 	for line := range strings.Lines(table) {
 		if name, _, ok := strings.Cut(strings.TrimSpace(line), ":"); ok {
-			b.require(slices.Contains(harmless, name), "it has the network interface %s", name)
+			b.Require(slices.Contains(harmless, name), "it has the network interface %s", name)
 		}
 	}
 }
 
 func (b *Breach) checkNamespaces(inside []string) {
-	b.require(len(inside) == len(namespaces), "its namespaces cannot be read")
+	b.Require(len(inside) == len(namespaces), "its namespaces cannot be read")
 	for _, name := range namespaces {
 		// A host without namespaces, such as macOS, has none to share.
 		if ours, err := os.Readlink("/proc/self/ns/" + name); err == nil {
-			b.require(!slices.Contains(inside, ours), "it shares the host's %s namespace", name)
+			b.Require(!slices.Contains(inside, ours), "it shares the host's %s namespace", name)
 		}
 	}
 }

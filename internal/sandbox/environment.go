@@ -1,12 +1,6 @@
 package sandbox
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/inquest-eval/inquest/internal/sandbox/wire"
-)
+import "github.com/inquest-eval/inquest/internal/sandbox/wire"
 
 var standardEnvironment = []string{
 	"PATH=/usr/local/bin:/usr/bin:/bin",
@@ -24,15 +18,4 @@ var standardEnvironment = []string{
 }
 
 // Environment returns all the settings of the sandbox's commands.
-func (s Spec) Environment() ([]string, error) {
-	env := slices.Clone(standardEnvironment)
-	for _, setting := range s.Env {
-		name, _, ok := strings.Cut(setting, "=")
-		if !ok || name == "" || strings.ContainsRune(setting, 0) {
-			return nil, fmt.Errorf("the setting %q does not have the form NAME=value", setting)
-		}
-		env = slices.DeleteFunc(env, func(earlier string) bool { return strings.HasPrefix(earlier, name+"=") })
-		env = append(env, setting)
-	}
-	return env, nil
-}
+func (s Spec) Environment() ([]string, error) { return wire.Override(standardEnvironment, s.Env) }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"time"
 
 	"github.com/inquest-eval/inquest/scenario"
@@ -50,6 +51,22 @@ type Spec struct {
 	Workdir string
 }
 
+// Resolve checks a spec, and returns it with all of its limits, and its [Spec.Environment].
+func (s Spec) Resolve() (resolved Spec, env []string, err error) {
+	for _, folder := range s.ReadOnly {
+		if !filepath.IsLocal(folder) {
+			return s, nil, fmt.Errorf("the read-only folder %q is not below the workspace", folder)
+		}
+	}
+	if s.Workdir != "" && filepath.Join("/", s.Workdir) != s.Workdir {
+		return s, nil, fmt.Errorf("the working folder %q is not a plain absolute path", s.Workdir)
+	}
+	if s.Limits, err = s.Limits.Resolve(); err == nil {
+		env, err = s.Environment()
+	}
+	return s, env, err
+}
+
 // Limits bound what the commands of one sandbox use together.
 type Limits struct {
 	// CPU is a number of cores.
@@ -65,21 +82,33 @@ type Limits struct {
 var DefaultLimits = Limits{CPU: 0.5, MemoryBytes: 256 << 20, Processes: 256, WorkspaceBytes: 1536 << 20}
 
 // Resolve fills each zero field from [DefaultLimits], and rejects a negative one.
-func (l Limits) Resolve() (Limits, error) {
+func (l Limits) Resolve() (Limits, error) { return l.Or(DefaultLimits) }
+
+// Or is [Limits.Resolve] with other defaults.
+func (l Limits) Or(defaults Limits) (Limits, error) {
 	if l.CPU < 0 || l.MemoryBytes < 0 || l.Processes < 0 || l.WorkspaceBytes < 0 {
 		return l, fmt.Errorf("sandbox limits cannot be negative: %+v", l)
 	}
 	return Limits{
-		CPU:            cmp.Or(l.CPU, DefaultLimits.CPU),
-		MemoryBytes:    cmp.Or(l.MemoryBytes, DefaultLimits.MemoryBytes),
-		Processes:      cmp.Or(l.Processes, DefaultLimits.Processes),
-		WorkspaceBytes: cmp.Or(l.WorkspaceBytes, DefaultLimits.WorkspaceBytes),
+		CPU:            cmp.Or(l.CPU, defaults.CPU),
+		MemoryBytes:    cmp.Or(l.MemoryBytes, defaults.MemoryBytes),
+		Processes:      cmp.Or(l.Processes, defaults.Processes),
+		WorkspaceBytes: cmp.Or(l.WorkspaceBytes, defaults.WorkspaceBytes),
 	}, nil
 }
+
+// guestBytes is room for the guest and the kernel's bookkeeping in a sandbox's cgroup.
+const guestBytes = 256 << 20
+
+// HardMemoryBytes is a cgroup's bound. Memory is left to the watchdog, which counts alike on every
+// machine. A cgroup counts the workspace's files and the guest too, so it is only a backstop.
+func (l Limits) HardMemoryBytes() int64 { return l.MemoryBytes + l.WorkspaceBytes + guestBytes }
 
 // A Report describes a backend on this machine, for the record of a run.
 type Report struct {
 	Backend string `json:"backend"`
+	// Runtime is the container runtime, if there is one.
+	Runtime string `json:"runtime,omitempty"`
 	// ImageDigest covers the name and version of every package in the image.
 	ImageDigest string      `json:"image_digest"`
 	CPU         Enforcement `json:"cpu"`

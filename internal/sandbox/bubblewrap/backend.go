@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 
@@ -21,8 +20,6 @@ import (
 // standInID is the user and group that root's sandboxes have on the host. Debian reserves it
 // and gives it to no account, unlike nobody's, which daemons share.
 const standInID = 65533
-
-const guestName = "inquest-guest"
 
 // Config says where a backend finds and keeps its files.
 type Config struct {
@@ -110,26 +107,12 @@ func (b *Backend) enforcement() sandbox.Report {
 }
 
 func (b *Backend) findGuest() (string, error) {
-	candidates := []string{b.config.Guest}
-	if b.config.Guest == "" {
-		candidates = nil
-		self, _ := os.Executable()
-		installed, _ := exec.LookPath("inquest")
-		for _, program := range []string{self, installed} {
-			if program, err := filepath.EvalSymlinks(program); err == nil && filepath.IsAbs(program) {
-				candidates = append(candidates, filepath.Join(filepath.Dir(program), guestName))
-			}
-		}
+	guest, err := sandbox.FindGuest(b.config.Guest)
+	if err != nil {
+		return "", err
 	}
-	for _, candidate := range candidates {
-		info, err := os.Stat(candidate)
-		if err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if b.store.Owner != 0 && info.Mode()&0o001 == 0 {
-			return "", fmt.Errorf("%s must be executable by all users (chmod a+rx)", candidate)
-		}
-		return filepath.Abs(candidate)
+	if info, err := os.Stat(guest); err == nil && b.store.Owner != 0 && info.Mode()&0o001 == 0 {
+		return "", fmt.Errorf("%s must be executable by all users (chmod a+rx)", guest)
 	}
-	return "", fmt.Errorf("%s is missing (looked for %q)", guestName, candidates)
+	return guest, nil
 }

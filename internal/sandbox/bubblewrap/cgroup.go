@@ -18,9 +18,6 @@ import (
 	"github.com/inquest-eval/inquest/internal/sandbox"
 )
 
-// guestBytes is room for the guest and the kernel's bookkeeping in a sandbox's cgroup.
-const guestBytes = 256 << 20
-
 // probeDelegation returns why sandboxes get no cgroup on this machine, or nil if they do.
 func probeDelegation() error {
 	if err := checkControllers(os.DirFS("/"), os.Geteuid()); err != nil {
@@ -77,15 +74,13 @@ type unitProperty struct {
 	Value dbus.Variant
 }
 
-// scopeProperties leave memory to the watchdog, which counts alike on every machine. A cgroup
-// would count the workspace's files too, so its bound is only a backstop above both.
 func scopeProperties(pid int, limits sandbox.Limits) []unitProperty {
 	return []unitProperty{
 		{"Description", dbus.MakeVariant("Inquest sandbox")},
 		{"PIDs", dbus.MakeVariant([]uint32{uint32(pid)})},
 		{"CollectMode", dbus.MakeVariant("inactive-or-failed")},
 		{"CPUQuotaPerSecUSec", dbus.MakeVariant(uint64(limits.CPU * 1e6))},
-		{"MemoryMax", dbus.MakeVariant(uint64(limits.MemoryBytes + limits.WorkspaceBytes + guestBytes))},
+		{"MemoryMax", dbus.MakeVariant(uint64(limits.HardMemoryBytes()))},
 	}
 }
 

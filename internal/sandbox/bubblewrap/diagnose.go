@@ -27,19 +27,13 @@ func (b *Backend) Diagnose(ctx context.Context) []sandbox.Finding {
 	found, built := b.diagnoseImage()
 	findings = append(findings, found)
 	if built && !slices.ContainsFunc(findings, func(f sandbox.Finding) bool { return !f.OK }) {
-		findings = append(findings, b.diagnoseContract(ctx))
+		findings = append(findings, sandbox.DiagnoseContract(ctx, b))
 	}
 	report := b.enforcement()
-	cpu := limitFinding("CPU", report.CPU)
 	if err := b.delegation(); err != nil {
-		cpu.Detail = "not enforced: " + err.Error()
-		cpu.Remedy = "To enforce it, run in a systemd session that is delegated the cpu and memory controllers (see docs/sandbox.md)."
+		report.CPU.How = err.Error()
 	}
-	return append(findings, cpu, limitFinding("memory", report.Memory), limitFinding("process", report.Processes), limitFinding("workspace", report.Workspace))
-}
-
-func limitFinding(limit string, enforcement sandbox.Enforcement) sandbox.Finding {
-	return passed(limit+" limit", "enforced by "+enforcement.How)
+	return append(findings, report.Findings("To enforce it, run in a systemd session that is delegated the cpu and memory controllers (see docs/sandbox.md).")...)
 }
 
 func passed(name, detail string) sandbox.Finding {
@@ -102,16 +96,6 @@ func (b *Backend) diagnoseImage() (finding sandbox.Finding, built bool) {
 		return failed(name, "not built yet, and it cannot be", err.Error()), false
 	}
 	return passed(name, "not built yet; the first run builds it"), false
-}
-
-func (b *Backend) diagnoseContract(ctx context.Context) sandbox.Finding {
-	const name = "contract"
-	box, err := b.Start(ctx, sandbox.Spec{})
-	if err != nil {
-		return failed(name, err.Error(), "See the requirements in docs/sandbox.md.")
-	}
-	box.Close()
-	return passed(name, "a sandbox started and passed every check")
 }
 
 // forbidsNamespaces recognises how bubblewrap and the guest fail when they may not create a

@@ -48,9 +48,9 @@ func (p *plan) describe(imageRoot string, spec sandbox.Spec) {
 	} else if spec.Sockets != "" {
 		p.bind("--ro-bind", spec.Sockets, sdk.SocketDir)
 	}
-	p.setup = wire.Setup{ReadOnly: spec.ReadOnly, MemoryBytes: spec.Limits.MemoryBytes, WorkspaceBytes: spec.Limits.WorkspaceBytes}
+	p.setup = spec.Setup()
 	if spec.Workdir != "" {
-		p.options, p.setup.Workdir = append(p.options, "--cap-add", "CAP_SYS_CHROOT"), spec.Workdir
+		p.options = append(p.options, "--cap-add", "CAP_SYS_CHROOT")
 	}
 }
 

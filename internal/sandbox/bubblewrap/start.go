@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"syscall"
 
 	"github.com/inquest-eval/inquest/internal/sandbox"
 	"github.com/inquest-eval/inquest/internal/sandbox/hostdir"
 	"github.com/inquest-eval/inquest/internal/sandbox/image"
 	"github.com/inquest-eval/inquest/internal/sandbox/remote"
-	"github.com/inquest-eval/inquest/internal/sandbox/wire"
 	sdk "github.com/inquest-eval/inquest/scenario/sandbox"
 )
 
@@ -33,10 +31,8 @@ func (b *Backend) Start(ctx context.Context, spec sandbox.Spec) (sdk.Sandbox, er
 }
 
 func (b *Backend) start(ctx context.Context, spec sandbox.Spec) (*remote.Sandbox, error) {
-	var limitsErr error
-	spec.Limits, limitsErr = spec.Limits.Resolve()
-	env, envErr := spec.Environment()
-	if err := errors.Join(limitsErr, envErr, ctx.Err()); err != nil {
+	spec, env, err := spec.Resolve()
+	if err := errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
 	}
 	plan, err := b.plan(spec)
@@ -58,8 +54,7 @@ func (b *Backend) start(ctx context.Context, spec sandbox.Spec) (*remote.Sandbox
 		defer release()
 		return running.stop()
 	}
-	box, err := remote.Connect(ctx, remote.Link{Requests: running.requests, Responses: running.responses, Stop: stop},
-		wire.Hello{Env: env, MemoryBytes: spec.Limits.MemoryBytes, Processes: spec.Limits.Processes, Workdir: spec.Workdir})
+	box, err := remote.Connect(ctx, remote.Link{Requests: running.requests, Responses: running.responses, Stop: stop}, spec.Hello(env))
 	if err != nil {
 		return nil, err
 	}
@@ -75,14 +70,6 @@ func (b *Backend) start(ctx context.Context, spec sandbox.Spec) (*remote.Sandbox
 }
 
 func (b *Backend) plan(spec sandbox.Spec) (*plan, error) {
-	for _, folder := range spec.ReadOnly {
-		if !filepath.IsLocal(folder) {
-			return nil, fmt.Errorf("the read-only folder %q is not below the workspace", folder)
-		}
-	}
-	if spec.Workdir != "" && filepath.Join("/", spec.Workdir) != spec.Workdir {
-		return nil, fmt.Errorf("the working folder %q is not a plain absolute path", spec.Workdir)
-	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
 		return nil, fmt.Errorf("%w. %s", err, installBubblewrap)

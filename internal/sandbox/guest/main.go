@@ -2,7 +2,8 @@
 //
 // It runs in up to three stages, each of which executes the next. "launch" sheds root on the
 // host, "setup" mounts the file systems and gives up its privileges, and "serve" answers the
-// host until the host goes away.
+// host until the host goes away. In a container, "nest" and "enclose" do what bubblewrap would
+// before "setup". In an image that is not Inquest's own, "foreign" is the only stage.
 package guest
 
 import (
@@ -27,6 +28,16 @@ func Main(args []string) error {
 	case len(args) == 2 && args[0] == "serve" && os.Getpid() == 1:
 		runtime.UnlockOSThread()
 		return runStage(args[1], serve)
+	case len(args) == 2 && args[0] == "nest" && os.Getpid() == 1:
+		return confine.Nest("enclose", args[1])
+	case len(args) == 2 && args[0] == "enclose" && os.Getpid() == 1:
+		if err := confine.Enclose(); err != nil {
+			return fmt.Errorf("enter the image: %w", err)
+		}
+		return runStage(args[1], setup)
+	case len(args) == 1 && args[0] == "foreign" && os.Getpid() == 1:
+		runtime.UnlockOSThread()
+		return serveForeign()
 	case len(args) == 1 && args[0] == "try" && os.Getpid() == 1:
 		return confine.UnshareMounts() // Shows whether "setup" would have the rights it needs.
 	default:

@@ -29,6 +29,10 @@ type server struct {
 	tripwire *tripwire
 }
 
+type answerer interface {
+	answer(context.Context, wire.Request) wire.Response
+}
+
 type call struct {
 	ctx     context.Context
 	request wire.Request
@@ -38,6 +42,11 @@ func serve(handles confine.Handles) error {
 	if err := confine.Shield(handles); err != nil {
 		return err
 	}
+	return converse(func(hello wire.Hello) (answerer, error) { return newServer(handles, hello) })
+}
+
+// converse answers the host until it goes away.
+func converse(open func(wire.Hello) (answerer, error)) error {
 	if err := unix.SetNonblock(0, true); err != nil {
 		return err
 	}
@@ -47,7 +56,10 @@ func serve(handles confine.Handles) error {
 	if err := requests.Decode(&hello); err != nil {
 		return fmt.Errorf("read the host's greeting: %w", err)
 	}
-	s, err := newServer(handles, hello)
+	if hello.Version != wire.Version {
+		return errors.New("it belongs to another version of inquest; install both programs together")
+	}
+	s, err := open(hello)
 	if err != nil {
 		return err
 	}
@@ -91,9 +103,6 @@ func receive(requests *gob.Decoder, calls chan<- call) {
 }
 
 func newServer(handles confine.Handles, hello wire.Hello) (*server, error) {
-	if hello.Version != wire.Version {
-		return nil, errors.New("it belongs to another version of inquest; install both programs together")
-	}
 	// Makes the collector return the memory of a large Collect instead of growing around it.
 	debug.SetMemoryLimit(160 << 20)
 	s := server{workspace: handles.Workspace, workdir: hello.Workdir, locate: locate}
@@ -151,6 +160,10 @@ func (s *server) answer(ctx context.Context, request wire.Request) wire.Response
 	default:
 		err = fmt.Errorf("unknown operation %d", request.Op)
 	}
+	return outcome(response, err)
+}
+
+func outcome(response wire.Response, err error) wire.Response {
 	if denied, ok := errors.AsType[*sdk.Denial](err); ok {
 		return wire.Response{Denial: denied.Reason}
 	}

@@ -22,7 +22,7 @@ type Store struct {
 // NewSocketDir returns an empty folder that sandboxes may write to. If this process dies
 // before it calls remove, the next one to use the store removes the folder.
 func (s Store) NewSocketDir() (dir string, remove func(), err error) {
-	scratch, remove, err := s.newScratch()
+	scratch, remove, err := s.NewScratch()
 	if err != nil {
 		return "", nil, fmt.Errorf("create a folder for sockets: %w", err)
 	}
@@ -45,8 +45,8 @@ func (s Store) Sweep() error {
 	return nil
 }
 
-// newScratch returns a folder that is locked for as long as this process has a use for it.
-func (s Store) newScratch() (dir string, remove func(), err error) {
+// NewScratch returns a folder that is locked for as long as this process has a use for it.
+func (s Store) NewScratch() (dir string, remove func(), err error) {
 	// Holding the parent keeps a sweep from seeing the folder before it is locked.
 	all, err := s.lockScratch()
 	if err != nil {

@@ -118,7 +118,7 @@ func isWhole(entry string, files []scenario.File) bool {
 }
 
 func (s Store) write(ctx context.Context, entry string, files []scenario.File) error {
-	scratch, remove, err := s.newScratch()
+	scratch, remove, err := s.NewScratch()
 	if err != nil {
 		return err
 	}

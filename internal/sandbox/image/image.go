@@ -22,8 +22,8 @@ import (
 
 const (
 	suite = "bookworm"
-	// manifest lists every installed package with its version.
-	manifest = "usr/share/inquest/packages"
+	// Manifest lists every installed package with its version.
+	Manifest = "usr/share/inquest/packages"
 )
 
 var (
@@ -33,6 +33,8 @@ var (
 	beforeScript string
 	//go:embed after.sh
 	afterScript string
+	//go:embed Dockerfile
+	dockerfile string
 )
 
 // ErrNotBuilt reports that a folder holds no image of the current recipe.
@@ -52,7 +54,7 @@ func Find(dir string) (Image, error) {
 	var installed []byte
 	err := cache.HoldForGood(root)
 	if err == nil {
-		installed, err = os.ReadFile(filepath.Join(root, manifest))
+		installed, err = os.ReadFile(filepath.Join(root, Manifest))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return Image{}, ErrNotBuilt
@@ -60,8 +62,11 @@ func Find(dir string) (Image, error) {
 	if err != nil {
 		return Image{}, fmt.Errorf("read the sandbox image: %w", err)
 	}
-	return Image{Root: root, Digest: fmt.Sprintf("sha256:%x", sha256.Sum256(installed))}, nil
+	return Image{Root: root, Digest: Digest(installed)}, nil
 }
+
+// Digest returns that of an image with this [Manifest].
+func Digest(manifest []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(manifest)) }
 
 // Ensure returns the image in a folder, and builds it first if it is missing. Of several
 // processes, one builds and the others wait.
@@ -103,8 +108,15 @@ func Ensure(ctx context.Context, dir string, progress io.Writer) (Image, error) 
 	return Find(dir)
 }
 
-// rootIn names an image after its recipe, so that a changed recipe builds a new one.
-func rootIn(dir string) string {
+func rootIn(dir string) string { return filepath.Join(dir, Recipe()) }
+
+// Recipe names an image after all that goes into it, so that a changed recipe builds a new one.
+func Recipe() string {
 	recipe := sha256.Sum256(fmt.Appendf(nil, "%q", []string{suite, runtime.GOARCH, packages, beforeScript, afterScript}))
-	return filepath.Join(dir, fmt.Sprintf("%x", recipe[:8]))
+	return fmt.Sprintf("%x", recipe[:8])
+}
+
+// BuildContext returns the files from which Docker builds the same root.
+func BuildContext() map[string]string {
+	return map[string]string{"Dockerfile": dockerfile, "packages.txt": packages, "before.sh": beforeScript, "after.sh": afterScript}
 }

@@ -32,6 +32,12 @@ type Link struct {
 
 // A Sandbox is an [sdk.Sandbox] whose calls a guest carries out. Concurrent calls take turns.
 type Sandbox struct {
+	*conversation
+	user string
+	env  []string
+}
+
+type conversation struct {
 	requests  *gob.Encoder
 	responses *gob.Decoder
 	stop      func() string
@@ -48,10 +54,10 @@ type Sandbox struct {
 
 // Connect greets a guest. If that fails, it stops the guest.
 func Connect(ctx context.Context, link Link, hello wire.Hello) (*Sandbox, error) {
-	s := &Sandbox{
+	s := &Sandbox{conversation: &conversation{
 		requests: gob.NewEncoder(link.Requests), responses: gob.NewDecoder(bufio.NewReader(link.Responses)), stop: link.Stop,
 		turn: make(chan struct{}, 1), ended: make(chan struct{}),
-	}
+	}}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { _ = s.end(ctx.Err()) })()
@@ -102,6 +108,12 @@ func (s *Sandbox) Apply(ctx context.Context, changes []sdk.Change) error {
 	return err
 }
 
+// As returns the same sandbox for another user, with further settings. Only the guest of a
+// foreign image heeds them.
+func (s *Sandbox) As(user string, env ...string) *Sandbox {
+	return &Sandbox{conversation: s.conversation, user: user, env: env}
+}
+
 // Close implements [sdk.Sandbox].
 func (s *Sandbox) Close() error {
 	_ = s.end(ErrClosed)
@@ -131,6 +143,7 @@ func (s *Sandbox) call(ctx context.Context, request wire.Request) (wire.Response
 	case <-ctx.Done():
 		return wire.Response{}, ctx.Err()
 	}
+	request.User, request.Env = s.user, s.env
 	answered := make(chan wire.Response)
 	go func() {
 		defer func() { <-s.turn }()

@@ -8,7 +8,7 @@ package wire
 import sdk "github.com/inquest-eval/inquest/scenario/sandbox"
 
 // Version changes with anything in this package, so that a stale guest is noticed.
-const Version = 2
+const Version = 3
 
 // The places and identity that the image provides.
 const (
@@ -48,6 +48,15 @@ type Setup struct {
 	Workdir string
 }
 
+// The places in a container from which `inquest-guest nest`, given a [Setup], builds a sandbox.
+const (
+	// NestedRoot holds the image. A folder that Docker has mounted on cannot become a root.
+	NestedRoot    = "/sandbox"
+	NestedBase    = "/base"
+	NestedSockets = "/sockets"
+	NestedGuest   = "/.inquest-guest"
+)
+
 // Hello opens a conversation.
 type Hello struct {
 	Version     int
@@ -84,6 +93,9 @@ type Request struct {
 	Data         []byte
 	Depth, Limit int
 	Changes      []sdk.Change
+	// User and Env say who acts, and with which further settings, in a foreign image.
+	User string
+	Env  []string
 }
 
 // A Response holds an operation's result, or a Denial, or the Failure that ends the sandbox.

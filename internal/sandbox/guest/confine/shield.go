@@ -12,6 +12,20 @@ import (
 
 // Shield protects the process that [Enter] led to from the commands that it will run.
 func Shield(handles Handles) error {
+	// This comes first, since it reaches the other threads with a signal.
+	if err := hideCapability(); err != nil {
+		return fmt.Errorf("hide the guest's capability (was it built with CGO_ENABLED=0?): %w", err)
+	}
+	if err := ShieldProcess(); err != nil {
+		return err
+	}
+	go answerMemfdCalls(handles.MemfdCalls, handles.Memfds)
+	return nil
+}
+
+// ShieldProcess is the part of [Shield] that also holds against root in a container, which lacks
+// the capability to trace.
+func ShieldProcess() error {
 	// Closes /proc/1/fd, /proc/1/mem and the like.
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return fmt.Errorf("become undumpable: %w", err)
@@ -20,13 +34,9 @@ func Shield(handles Handles) error {
 	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
 		return fmt.Errorf("keep descriptors from commands: %w", err)
 	}
-	if err := hideCapability(); err != nil {
-		return fmt.Errorf("hide the guest's capability (was it built with CGO_ENABLED=0?): %w", err)
-	}
 	if err := ignoreSignals(); err != nil {
 		return fmt.Errorf("ignore signals: %w", err)
 	}
-	go answerMemfdCalls(handles.MemfdCalls, handles.Memfds)
 	return nil
 }
 

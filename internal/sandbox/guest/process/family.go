@@ -2,7 +2,9 @@ package process
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -26,7 +28,12 @@ func nextFamily() (uint64, error) {
 
 func familyOf(pid int) uint64 {
 	var limit unix.Rlimit
-	if unix.Prlimit(pid, familyLimit, nil, &limit) != nil {
+	err := unix.Prlimit(pid, familyLimit, nil, &limit)
+	if errors.Is(err, unix.EPERM) { // It is another user's.
+		_, row, _ := strings.Cut(string(readFigures(pid, "limits")), "Max file locks")
+		_, err = fmt.Sscan(row, &limit.Cur, &limit.Max)
+	}
+	if err != nil {
 		return math.MaxUint64 // It has gone.
 	}
 	return limit.Max

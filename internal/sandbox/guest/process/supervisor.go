@@ -33,6 +33,15 @@ type Config struct {
 	Processes   int
 	// Disk, SharedMemory and Memfds are descriptors in the file systems to watch.
 	Disk, SharedMemory, Memfds int
+	// OtherTasks is room in the kernel's count for the same user's tasks outside the sandbox.
+	OtherTasks int
+}
+
+// A Shell says how to start a command's Bash. Without Dir or Credential, it has the guest's.
+type Shell struct {
+	Path, Dir  string
+	Env        []string
+	Credential *syscall.Credential
 }
 
 // A Supervisor runs one command at a time, and reaps every process of the sandbox.
@@ -58,7 +67,7 @@ func Supervise(config Config) (*Supervisor, error) {
 	}
 	s := &Supervisor{
 		env:      config.Env,
-		prologue: fmt.Sprintf(`ulimit -u %d || exit; eval "$(</dev/fd/3)" 3<&-`, min(uint64(config.Processes+spareTasks), tasks.Max)),
+		prologue: fmt.Sprintf(`ulimit -u %d || exit; eval "$(</dev/fd/3)" 3<&-`, min(uint64(config.Processes+spareTasks+config.OtherTasks), tasks.Max)),
 		watchdog: startWatchdog(config),
 		exited:   make(chan unix.WaitStatus, 1),
 	}
@@ -75,6 +84,11 @@ func Supervise(config Config) (*Supervisor, error) {
 // Run runs a command until its shell exits. On a timeout or a cancellation, every process that
 // the command started is killed; otherwise they may go on in the background.
 func (s *Supervisor) Run(ctx context.Context, command sdk.Command) (sdk.Result, error) {
+	return s.RunIn(ctx, Shell{Path: "/bin/bash", Env: s.env}, command)
+}
+
+// RunIn is [Supervisor.Run] with another shell.
+func (s *Supervisor) RunIn(ctx context.Context, shell Shell, command sdk.Command) (sdk.Result, error) {
 	if strings.ContainsRune(command.Script, 0) {
 		return sdk.Result{}, &sdk.Denial{Reason: `a command cannot hold a NUL byte; make one with printf '\0'`}
 	}
@@ -100,7 +114,7 @@ func (s *Supervisor) Run(ctx context.Context, command sdk.Command) (sdk.Result, 
 	})
 	s.watchdog.beginCommand()
 	var status unix.WaitStatus
-	if err = s.startShell(streams); err == nil {
+	if err = s.startShell(shell, streams); err == nil {
 		status = <-s.exited
 	}
 	close(ended)
@@ -132,8 +146,15 @@ func killUntil(ended <-chan struct{}, family uint64) {
 	}
 }
 
-func (s *Supervisor) startShell(streams *streams) error {
+func (s *Supervisor) startShell(shell Shell, streams *streams) error {
 	defer streams.closeChildEnds()
+	if user := shell.Credential; user != nil {
+		for _, pipe := range streams.child { // Or the user could not open /dev/stdout and its like.
+			if err := pipe.Chown(int(user.Uid), int(user.Gid)); err != nil {
+				return fmt.Errorf("hand the command its streams: %w", err)
+			}
+		}
+	}
 	// This thread cannot be preempted until the child executes. If the child is stopped first,
 	// a garbage collection would wait for it, and hold up the timeout that frees it.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
@@ -141,10 +162,11 @@ func (s *Supervisor) startShell(streams *streams) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var err error
-	s.shell, err = syscall.ForkExec("/bin/bash", []string{"bash", "--norc", "-c", s.prologue}, &syscall.ProcAttr{
-		Env: s.env, Files: streams.childDescriptors(), Sys: &syscall.SysProcAttr{Setsid: true},
+	s.shell, err = syscall.ForkExec(shell.Path, []string{"bash", "--norc", "-c", s.prologue}, &syscall.ProcAttr{
+		Dir: shell.Dir, Env: shell.Env, Files: streams.childDescriptors(), Sys: &syscall.SysProcAttr{Setsid: true, Credential: shell.Credential},
 	})
-	if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.ENOMEM) {
+	// Where commands choose their user, they can also damage the shell.
+	if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.ENOMEM) || err != nil && shell.Credential != nil {
 		return &sdk.Denial{Reason: "the command cannot start: " + err.Error()}
 	}
 	if err != nil {
