@@ -11,17 +11,19 @@ TEST_CACHE := $(or $(INQUEST_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/inque
 CLEAN_INQUEST := env -i PATH="$(PATH)" HOME="$(CURDIR)/.tools/home" INQUEST_CACHE="$(TEST_CACHE)" \
 	$(foreach name,INQUEST_DEBIAN_MIRROR http_proxy https_proxy no_proxy,$(if $($(name)),$(name)="$($(name))")) bin/inquest
 
+# The guest runs in the sandbox, which is Linux on any host.
+BUILD := go build -o bin/ ./cmd/inquest && GOOS=linux go build -o bin/ ./cmd/inquest-guest
 CONSOLE := internal/console/dist/app/index.html
 WEB_MODULES := web/node_modules/.package-lock.json
 
 .PHONY: build programs console-checks install demo test test-long scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
 
 build: $(CONSOLE)
-	go build -o bin/ ./cmd/...
+	$(BUILD)
 
 # Needs no Node.js, and embeds the console only if it was built before.
 programs:
-	go build -o bin/ ./cmd/...
+	$(BUILD)
 
 # Folders are listed too, so that a removed file counts as a change.
 $(CONSOLE): $(WEB_MODULES) web/index.html web/vite.config.ts $(shell find web/src web/public ! -name schema.d.ts ! -path web/src/api)
@@ -36,7 +38,7 @@ install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install bin/inquest bin/inquest-guest "$(DESTDIR)$(PREFIX)/bin"
 
-demo: sandbox-packages programs
+demo: $(if $(filter Linux,$(shell uname)),sandbox-packages) programs
 	bin/inquest run terminal-repository --agent oracle --seed 7
 
 test: lint scenario-validate node_modules/.package-lock.json
@@ -78,6 +80,7 @@ sandbox-packages:
 
 check-packages: sandbox-packages
 	@scripts/install-missing.sh git:git nodejs:node npm:npm openssl:openssl skopeo:skopeo postgresql:/usr/lib/postgresql
+	@scripts/install-test-engine.sh
 	@mkdir -p .tools/home
 
 $(LINT):

@@ -75,6 +75,7 @@ func (a *app) root(args []string) *cobra.Command {
 	root.SetVersionTemplate("inquest {{.Version}}\n")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results as JSON, one line each")
 	root.PersistentFlags().BoolVar(&a.yes, "yes", false, "answer a confirmation with yes")
+	addSandboxFlag(root)
 	root.AddCommand(
 		a.accountsCommand(),
 		a.analyzeCommand(),

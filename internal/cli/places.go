@@ -9,9 +9,6 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"github.com/inquest-eval/inquest/internal/cache"
-	"github.com/inquest-eval/inquest/internal/sandbox"
-	"github.com/inquest-eval/inquest/internal/sandbox/bubblewrap"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/store/postgres"
 	"github.com/inquest-eval/inquest/internal/store/sqlite"
@@ -59,8 +56,4 @@ func storeName() string {
 		return "$" + postgres.URLVariable
 	}
 	return homeDir()
-}
-
-func newBackend() sandbox.Backend {
-	return cache.Bounded(bubblewrap.New(bubblewrap.Config{CacheDir: cacheDir()}), cacheDir())
 }

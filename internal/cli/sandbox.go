@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-eval/inquest/internal/cache"
+	"github.com/inquest-eval/inquest/internal/sandbox"
+	"github.com/inquest-eval/inquest/internal/sandbox/bubblewrap"
+	"github.com/inquest-eval/inquest/internal/sandbox/docker"
+)
+
+const sandboxVariable = "INQUEST_SANDBOX"
+
+// addSandboxFlag makes the flag set the variable, so that processes which a command starts agree.
+func addSandboxFlag(root *cobra.Command) {
+	usage := fmt.Sprintf("the sandbox `backend`: bubblewrap or docker (default $%s, or %s)", sandboxVariable, defaultSandbox())
+	root.PersistentFlags().Func("sandbox", usage, func(name string) error {
+		return cmp.Or(checkSandbox(sandboxName(name)), os.Setenv(sandboxVariable, name))
+	})
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		if err := checkSandbox(chosenSandbox()); err != nil {
+			return wrongCall("$%s is %q: %w", sandboxVariable, os.Getenv(sandboxVariable), err)
+		}
+		return nil
+	}
+}
+
+func defaultSandbox() string {
+	if runtime.GOOS == "linux" {
+		return "bubblewrap"
+	}
+	return "docker"
+}
+
+func sandboxName(given string) string {
+	return cmp.Or(strings.ToLower(strings.TrimSpace(given)), defaultSandbox())
+}
+
+func chosenSandbox() string { return sandboxName(os.Getenv(sandboxVariable)) }
+
+func checkSandbox(name string) error {
+	switch {
+	case name == "docker", name == defaultSandbox():
+		return nil
+	case name == "bubblewrap":
+		return errors.New("bubblewrap needs Linux; choose docker")
+	}
+	return errors.New("choose bubblewrap or docker")
+}
+
+func newBackend() sandbox.Backend {
+	if chosenSandbox() == "docker" {
+		return cache.Bounded(docker.New(docker.Config{
+			CacheDir: cacheDir(), Image: os.Getenv(docker.ImageVariable), Runtime: os.Getenv(docker.RuntimeVariable),
+		}), cacheDir())
+	}
+	return cache.Bounded(bubblewrap.New(bubblewrap.Config{CacheDir: cacheDir()}), cacheDir())
+}
