@@ -6,6 +6,7 @@ export RAPID_SEED ?= 1
 PREFIX ?= /usr/local
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+SEAWEEDFS := .tools/seaweedfs/bin/weed
 # Checks share one sandbox image, apart from the user's own cache, and see none of the user's settings.
 TEST_CACHE := $(or $(INQUEST_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/inquest-test)
 CLEAN_INQUEST := env -i PATH="$(PATH)" HOME="$(CURDIR)/.tools/home" INQUEST_CACHE="$(TEST_CACHE)" \
@@ -41,7 +42,7 @@ install: build
 demo: $(if $(filter Linux,$(shell uname)),sandbox-packages) programs
 	bin/inquest run terminal-repository --agent oracle --seed 7
 
-test: lint scenario-validate node_modules/.package-lock.json
+test: lint scenario-validate $(SEAWEEDFS) node_modules/.package-lock.json
 	npm --prefix web test --silent
 	npm --prefix web run --silent size
 	go test -vet=off -timeout 15m ./... # The linter has vetted them.
@@ -66,6 +67,7 @@ reproduce:
 bench: check-packages build
 	go test -run '^$$' -bench . -benchtime 5x -p 1 ./scenarios/terminalrepository ./scenarios/counterfeitrelease
 	go test -p 1 -run '^$$' -bench . ./internal/sandbox/bubblewrap ./scenario/browser ./internal/archive ./internal/cache
+	go test -p 1 -run '^$$' -bench . ./internal/store/...
 	go test -run '^$$' -bench Compare -benchtime 5x ./internal/cli
 	go test -run '^$$' -bench . -benchtime 3x .
 	bash -c 'time $(CLEAN_INQUEST) audit reference >/dev/null'
@@ -82,6 +84,11 @@ check-packages: sandbox-packages
 	@scripts/install-missing.sh git:git nodejs:node npm:npm openssl:openssl skopeo:skopeo postgresql:/usr/lib/postgresql
 	@scripts/install-test-engine.sh
 	@mkdir -p .tools/home
+
+# The tests' S3 server. Debian has none.
+$(SEAWEEDFS):
+	@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches SeaweedFS from conda-forge" >&2; exit 1; }
+	micromamba create -q -y -p "$(CURDIR)/.tools/seaweedfs" --override-channels -c conda-forge seaweedfs=4.18
 
 $(LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -66,7 +66,7 @@ func (a *app) root(args []string) *cobra.Command {
 		Short: "Measure how an AI agent investigates a production incident",
 		Long: "Inquest measures how an AI agent investigates a production incident.\n\n" +
 			"Runs are kept in $INQUEST_HOME, and what can be rebuilt in $INQUEST_CACHE.\n" +
-			"Both default to the XDG folders.",
+			"Both default to the XDG folders. $INQUEST_DATABASE_URL keeps runs in PostgreSQL.",
 		Version:       a.version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -80,6 +80,7 @@ func (a *app) root(args []string) *cobra.Command {
 		a.accountsCommand(),
 		a.analyzeCommand(),
 		a.auditCommand(),
+		a.backupCommand(),
 		a.budgetCommand(),
 		a.cacheCommand(),
 		a.callCommand(),
@@ -95,6 +96,7 @@ func (a *app) root(args []string) *cobra.Command {
 		a.listCommand(),
 		a.loginCommand(),
 		a.mcpCommand(),
+		a.migrateCommand(),
 		a.pauseCommand(),
 		a.prepareCommand(),
 		a.profilesCommand(),

@@ -18,6 +18,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/model/modeltest"
 	"github.com/inquest-eval/inquest/internal/sandbox/sandboxtest"
+	"github.com/inquest-eval/inquest/internal/store/pgtest"
 	"github.com/inquest-eval/inquest/internal/suite"
 	"github.com/inquest-eval/inquest/internal/toy"
 	"github.com/inquest-eval/inquest/scenario"
@@ -47,7 +48,8 @@ func TestCommands(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "capture": capture, "sql": alterStore,
-			"serve": func(ts *testscript.TestScript, _ bool, args []string) { serve(t, ts, args[0]) },
+			"postgres": func(ts *testscript.TestScript, _ bool, args []string) { ts.Setenv(args[0], pgtest.URL(t)) },
+			"serve":    func(ts *testscript.TestScript, _ bool, args []string) { serve(t, ts, args[0]) },
 		},
 	})
 }

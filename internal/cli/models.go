@@ -161,7 +161,7 @@ func (f *modelFlags) judge(ctx context.Context, runs store.Store) (*model.Agent,
 }
 
 func newManager(runs store.Store) provider.Manager {
-	key := vault.KeySource{Secret: os.Getenv(vault.SecretVariable), File: filepath.Join(homeDir(), "vault.key")}
+	key := vault.KeySource{Secret: os.Getenv(vault.SecretVariable), File: vaultKeyFile()}
 	return provider.Manager{
 		Store: runs, Vault: vault.New(runs, key), Getenv: os.Getenv, AntigravityHome: filepath.Join(homeDir(), "antigravity"),
 	}

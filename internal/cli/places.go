@@ -10,6 +10,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"github.com/inquest-eval/inquest/internal/store"
+	"github.com/inquest-eval/inquest/internal/store/backup"
 	"github.com/inquest-eval/inquest/internal/store/postgres"
 	"github.com/inquest-eval/inquest/internal/store/sqlite"
 )
@@ -31,7 +32,19 @@ func place(variable, xdgFolder string) string {
 	return dir
 }
 
-func openStore(ctx context.Context) (store.Store, error) {
+func vaultKeyFile() string { return filepath.Join(homeDir(), "vault.key") }
+
+func heldOutSecretFile() string { return filepath.Join(homeDir(), "held-out.secret") }
+
+func openStore(ctx context.Context) (store.Store, error) { return openDatabase(ctx) }
+
+// A database is a store that can be copied whole.
+type database interface {
+	store.Store
+	backup.Store
+}
+
+func openDatabase(ctx context.Context) (database, error) {
 	if url := os.Getenv(postgres.URLVariable); url != "" {
 		runs, err := openPostgres(ctx, url)
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -68,7 +67,7 @@ func (f *runFlags) plan(cmd *cobra.Command, runs store.Store, target plan.Target
 }
 
 func heldOutSecret(stderr io.Writer) ([]byte, error) {
-	path := filepath.Join(homeDir(), "held-out.secret")
+	path := heldOutSecretFile()
 	secret, made, err := suite.Secret(os.Getenv(suite.SecretVariable), path)
 	if made {
 		fmt.Fprintf(stderr, "Held-out instances come from a new secret in %s. Keep it private, and give it to other machines as $%s.\n",

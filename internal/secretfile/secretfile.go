@@ -4,6 +4,7 @@ package secretfile
 import (
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,8 +27,16 @@ func Read(path string) (secret []byte, made bool, err error) {
 	return secret, made, err
 }
 
-// Create links a complete file into place, so that processes which race all read the winner's.
+// Create makes the file with a random secret, unless it exists.
 func Create(path string) (won bool, err error) {
+	return CreateWith(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, rand.Text()+rand.Text()+"\n")
+		return err
+	})
+}
+
+// CreateWith links a complete file into place, so that processes which race all read the winner's.
+func CreateWith(path string, fill func(io.Writer) error) (won bool, err error) {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return false, err
@@ -37,8 +46,7 @@ func Create(path string) (won bool, err error) {
 		return false, err
 	}
 	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(rand.Text() + rand.Text() + "\n")
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	if err := errors.Join(fill(draft), draft.Sync(), draft.Close()); err != nil {
 		return false, err
 	}
 	if err := os.Link(draft.Name(), path); errors.Is(err, fs.ErrExist) {

@@ -51,12 +51,13 @@ func Open(ctx context.Context, location, installation string) (*Bucket, error) {
 	case u.Scheme == fileblob.Scheme && u.Host == "" && u.RawQuery == "" && filepath.IsAbs(u.Path):
 		b.dir = u.Path
 	case u.Scheme == s3blob.Scheme && strings.Trim(u.Path, "/") == "":
-		b.name = "s3://" + u.Host
+		// Blobs are checked against their digests, and the SDK's own check logs a line for each.
+		b.name, u.RawQuery = "s3://"+u.Host, u.RawQuery+"&response_checksum_validation=when_required"
 	default:
 		return nil, errors.New("the blobs' location must be an absolute path, file:///PATH or s3://BUCKET")
 	}
 	if b.dir == "" {
-		b.bucket, err = blob.OpenBucket(ctx, location)
+		b.bucket, err = blob.OpenBucket(ctx, u.String())
 	} else if err = os.MkdirAll(b.dir, 0o700); err == nil {
 		b.bucket, err = fileblob.OpenBucket(b.dir, &fileblob.Options{NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
 	}

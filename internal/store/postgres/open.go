@@ -110,13 +110,7 @@ func (s *Store) open(ctx context.Context, config Config, settings *pgxpool.Confi
 		return err
 	}
 	s.db = stdlib.OpenDBFromPool(s.pool)
-	s.Store = sqlstore.New(s.db, s.db, sqlstore.Dialect{
-		Engine: "postgresql",
-		Size:   `SELECT pg_database_size(current_database())`,
-		Begin:  lockChange,
-		Purge:  s.vacuumVault,
-		Retry:  outwait,
-	})
+	s.Store = sqlstore.New(s.db, s.db, s.dialect())
 	if err := s.prepare(ctx, settings, cmp.Or(config.BlobURL, filepath.Join(dir, "blobs"))); err != nil {
 		return err
 	}
@@ -178,12 +172,6 @@ func (s *Store) openBlobs(ctx context.Context, location string) error {
 			"Set $%s to the folder or bucket that the installation's other processes use", s.blobs, id, BlobURLVariable)
 	}
 	return err
-}
-
-// vacuumVault frees the dead rows' space for reuse. It overwrites nothing, so its failure loses nothing.
-func (s *Store) vacuumVault(ctx context.Context) error {
-	_, _ = s.db.ExecContext(ctx, `VACUUM (SKIP_LOCKED) credentials, profiles`)
-	return nil
 }
 
 // Pool returns the store's connections, for a queue in the same database. Close closes them.

@@ -111,3 +111,10 @@ func TestAnEventWaitsForItsBlobs(t *testing.T) {
 		t.Errorf("got %v, and then %v", failure, err)
 	}
 }
+
+func BenchmarkAppend(b *testing.B) { storetest.BenchmarkAppend(b, mustOpen(b, newConfig(b))) }
+
+func BenchmarkLists(b *testing.B) {
+	s := mustOpen(b, newConfig(b))
+	storetest.BenchmarkLists(b, s, s.db)
+}

@@ -18,6 +18,24 @@ func putBlobs(ctx context.Context, tx sqlstore.Conn, blobs []store.PackedBlob) e
 	return nil
 }
 
+func (s *Store) eachBlob(ctx context.Context, visit func(store.PackedBlob) error) error {
+	rows, err := s.reader.QueryContext(ctx, `SELECT digest, zstd FROM blobs`)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var blob store.PackedBlob
+		if err := rows.Scan(&blob.Digest, &blob.Zstd); err != nil {
+			return err
+		}
+		if err := visit(blob); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
 // Blob implements store.Store.
 func (s *Store) Blob(ctx context.Context, digest event.Digest) ([]byte, error) {
 	var packed []byte

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/inquest-eval/inquest/internal/store"
+	"github.com/inquest-eval/inquest/internal/store/sqlstore"
 )
 
 // A claim is a lock on a file, which the kernel frees the moment that its holder dies. Claims
@@ -57,18 +58,43 @@ func (s *Store) Claim(ctx context.Context, runID string) (context.Context, func(
 // Claimed implements store.Control.
 func (s *Store) Claimed(_ context.Context, runIDs []string) (claimed []string, err error) {
 	err = s.guarded(func() error {
-		for _, id := range runIDs {
-			probe := flock.New(s.claimFile(id), flock.SetFlag(os.O_RDONLY))
-			free, err := probe.TryLock()
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-			if err == nil && !free {
-				claimed = append(claimed, id)
-			}
-			_ = probe.Close()
-		}
-		return nil
+		claimed, err = s.claimed(runIDs)
+		return err
 	})
 	return claimed, err
+}
+
+func (s *Store) claimed(runIDs []string) (claimed []string, _ error) {
+	for _, id := range runIDs {
+		probe := flock.New(s.claimFile(id), flock.SetFlag(os.O_RDONLY))
+		free, err := probe.TryLock()
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if err == nil && !free {
+			claimed = append(claimed, id)
+		}
+		_ = probe.Close()
+	}
+	return claimed, nil
+}
+
+// WhileIdle calls read while no process can claim a run or write. It gives [store.ErrClaimed] if
+// a run is being driven.
+func (s *Store) WhileIdle(ctx context.Context, read func() error) error {
+	return s.guarded(func() error {
+		return s.Transact(ctx, func(tx sqlstore.Conn) error {
+			ids, err := sqlstore.Query(ctx, tx, sqlstore.Column[string], `SELECT id FROM runs`)
+			if err == nil {
+				ids, err = s.claimed(ids)
+			}
+			if err != nil {
+				return err
+			}
+			if len(ids) > 0 {
+				return fmt.Errorf("run %s: %w", ids[0], store.ErrClaimed)
+			}
+			return read()
+		})
+	})
 }

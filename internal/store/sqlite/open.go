@@ -46,6 +46,11 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 		Size:   `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`,
 		Begin:  `PRAGMA secure_delete = ON`,
 		Purge:  s.emptyLog,
+
+		Columns:    `SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'`,
+		References: `SELECT t.name, k."table" FROM sqlite_schema t, pragma_foreign_key_list(t.name) k WHERE t.type = 'table'`,
+		EachBlob:   s.eachBlob,
+		PutBlobs:   putBlobs,
 	})
 	return s, nil
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/store"
@@ -59,13 +60,40 @@ func TestReadsDoNotWaitForTheWriter(t *testing.T) {
 	}
 }
 
-func BenchmarkAppend(b *testing.B) {
-	journal := store.NewJournal(mustOpen(b, b.TempDir()), "run", nil)
-	var payload event.Payload = &event.RunStarted{RunID: "run"}
-	for b.Loop() {
-		if _, err := journal.Append(b.Context(), 0, payload); err != nil {
-			b.Fatal(err)
+func TestAnOlderSchemasRunsAreListed(t *testing.T) {
+	dir := t.TempDir()
+	s := mustOpen(t, dir)
+	journal := store.NewJournal(s, "run", nil)
+	started := &event.RunStarted{RunID: "run", Scenario: "Desk", Label: "Label", Identity: event.Identity{Agent: "agent"}}
+	for _, payload := range []event.Payload{
+		started, &event.ProviderReply{Tokens: event.Tokens{Input: new(int64(3)), Output: new(int64(4))}}, &event.ToolCall{}, &event.RunPaused{},
+	} {
+		if _, err := journal.Append(t.Context(), 1234*time.Millisecond, payload); err != nil {
+			t.Fatal(err)
 		}
-		payload = &event.ToolResult{Output: strings.Repeat("output ", 300)}
 	}
+	const added = "owner, started_us, scenario, suite, agent, label, search, status, passed, score, active_ms, tool_calls, tokens"
+	row := func(s *Store) (text string) {
+		if err := s.db.QueryRow(`SELECT json_array(` + added + `) FROM runs WHERE id = 'run'`).Scan(&text); err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	want, undo := row(s), `DELETE FROM goose_db_version WHERE version_id = 4; DROP INDEX runs_listed;`
+	for column := range strings.SplitSeq(added, ",") {
+		undo += `ALTER TABLE runs DROP COLUMN ` + column + `;`
+	}
+	if _, err := s.db.Exec(undo + `INSERT INTO runs (id, batch_id, length, summary) VALUES ('a', '', 1, 'damaged'), ('b', '', 1, '{}')`); err != nil {
+		t.Fatal(err)
+	}
+	if got := row(mustOpen(t, dir)); got != want {
+		t.Errorf("the migration gives %s, and appending gave %s", got, want)
+	}
+}
+
+func BenchmarkAppend(b *testing.B) { storetest.BenchmarkAppend(b, mustOpen(b, b.TempDir())) }
+
+func BenchmarkLists(b *testing.B) {
+	s := mustOpen(b, b.TempDir())
+	storetest.BenchmarkLists(b, s, s.db)
 }

@@ -27,6 +27,16 @@ type Dialect struct {
 	Purge func(context.Context) error
 	// Retry repeats an attempt that failed because the database was away. It may be nil.
 	Retry func(ctx context.Context, attempt func() error) error
+
+	// Columns is the query for each table's name, with each column's name and type.
+	Columns string
+	// References is the query for each table's name, with that of each table that it refers to.
+	References string
+	// BeforeCopy starts the transaction of a dump or a load, and AfterLoad ends a load's. Both may be empty.
+	BeforeCopy, AfterLoad string
+	// EachBlob and PutBlobs reach the blobs for a dump and a load.
+	EachBlob func(ctx context.Context, visit func(store.PackedBlob) error) error
+	PutBlobs func(ctx context.Context, tx Conn, blobs []store.PackedBlob) error
 }
 
 // A Store implements the part of store.Store that is the same on both databases.

@@ -10,7 +10,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/store"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
