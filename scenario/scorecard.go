@@ -9,6 +9,8 @@ type Check struct {
 	Detail string `json:"detail,omitempty"`
 	// Failing names the parts that failed, for partial credit.
 	Failing []string `json:"failing,omitempty"`
+	// Value is what the check measured, if it measures something.
+	Value float64 `json:"value,omitempty"`
 }
 
 // A Scorecard says where each point of a run was won or lost.

@@ -39,6 +39,7 @@ var (
 		return b
 	}}
 	sandboxLimits = condition{"sandbox limits", narrow, func(r *event.Summary) any { return recordOf(r).Limits }}
+	departures    = condition{"departures from the sandbox's contract", narrow, func(r *event.Summary) any { return recordOf(r).Departures }}
 
 	// playerConditions hold within an entrant. Between entrants they are what is compared.
 	playerConditions = []condition{
@@ -63,13 +64,8 @@ func parametersOf(run *event.Summary) any {
 	return parameters
 }
 
-type sandboxRecord struct {
-	sandbox.Report
-	Limits sandbox.Limits `json:"limits"`
-}
-
-func recordOf(run *event.Summary) sandboxRecord {
-	var record sandboxRecord
+func recordOf(run *event.Summary) sandbox.Account {
+	var record sandbox.Account
 	_ = json.Unmarshal(run.Sandbox, &record) // Runs without a record agree with each other.
 	return record
 }
@@ -95,7 +91,7 @@ func checkPoolable(entrants []*entrant) error {
 			}
 			// Each distinct record is decoded only once.
 			if err == nil && first(run.Scenario+"\x00"+string(run.Sandbox), run) == run {
-				err = agree(run.Scenario, peer, run, sandboxLimits)
+				err = agree(run.Scenario, peer, run, sandboxLimits, departures)
 			}
 			if err = cmp.Or(err, agree(e.name, ownFirst, run, playerConditions...)); err != nil {
 				return err

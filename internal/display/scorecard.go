@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/machine"
 	"github.com/inquest-eval/inquest/scenario"
 )
 
@@ -37,6 +38,7 @@ func Scorecard(w io.Writer, run event.Summary, card *scenario.Scorecard, checks 
 		}
 	}
 	writeReview(&out, review)
+	writeDepartures(&out, machine.AccountOf(run).Departures)
 	out.WriteString("\n" + usage(run.Usage) + "\n")
 	for _, warning := range run.Warnings {
 		out.WriteString(mixed.Render("Warning: "+Line(warning.Text)) + "\n")
@@ -69,6 +71,16 @@ func marks(run event.Summary) (said []string) {
 		}
 	}
 	return said
+}
+
+// writeDepartures lists how a sandbox differed from the contract or from its task's wishes.
+func writeDepartures(out *strings.Builder, departures []string) {
+	if len(departures) > 0 {
+		out.WriteString("\n" + bold.Render("Departures") + "\n")
+	}
+	for _, departure := range departures {
+		out.WriteString(hanging("  - ", departure))
+	}
 }
 
 func writeReview(out *strings.Builder, review *event.RunJudged) {

@@ -19,11 +19,13 @@ type RunStarted struct {
 	BatchID         string `json:"batch_id"`
 	PlatformVersion string `json:"platform_version"`
 	Placement
-	Scenario        string        `json:"scenario"`
-	ScenarioVersion string        `json:"scenario_version"`
-	Seed            draw.Seed     `json:"seed"`
-	Repeat          int           `json:"repeat"`
-	Size            scenario.Size `json:"size"`
+	Scenario        string `json:"scenario"`
+	ScenarioVersion string `json:"scenario_version"`
+	// Source says where a scenario that is not built in was read from, and on what terms.
+	Source json.RawMessage `json:"source,omitempty"`
+	Seed   draw.Seed       `json:"seed"`
+	Repeat int             `json:"repeat"`
+	Size   scenario.Size   `json:"size"`
 	Identity
 	Label    string  `json:"label"`
 	MaxScore int     `json:"max_score"`

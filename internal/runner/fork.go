@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/machine"
 	"github.com/inquest-eval/inquest/internal/store"
 )
 
@@ -25,8 +26,15 @@ func Fork(ctx context.Context, runs store.Store, platformVersion string, parent 
 		return err
 	}
 	var then event.Summary
+	var history machine.History
 	for _, k := range kept {
 		then.Apply(k.Event, k.payload)
+		if result, ok := k.payload.(*event.ToolResult); ok {
+			history.Apply(result)
+		}
+	}
+	if gap := history.Gap(then); gap != "" && then.Usage.ToolCalls > 0 {
+		return fmt.Errorf("%w: %w, since %s", ErrNoSuchTurn, errLost, gap)
 	}
 	started := spec.Started(platformVersion)
 	started.Parent = &event.Parent{RunID: parent.RunID, Turn: turn, Events: then.Events, LogHead: then.LogHead}

@@ -39,6 +39,9 @@ func raiseNotice(budgets event.Budgets) event.Notice {
 // giveNotices comes between a turn's last result and the next request.
 func (r *run) giveNotices(ctx context.Context) error {
 	for _, notice := range slices.Clone(r.tally.owed) {
+		if notice.Kind == event.NoticeRestarted && r.session.Resident() != nil {
+			notice.Text = residentRestartText
+		}
 		if err := r.log(ctx, &notice); err != nil {
 			return err
 		}

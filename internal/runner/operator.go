@@ -38,6 +38,9 @@ func Give(ctx context.Context, runs store.Store, runID string, order store.Order
 		return run, false, err
 	}
 	payload, err := effect(run, order)
+	if err == nil && driven && order.Kind == store.OrderPause {
+		err = checkPause(run)
+	}
 	if err != nil {
 		return run, false, err
 	}

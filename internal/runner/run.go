@@ -13,6 +13,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/judge"
 	"github.com/inquest-eval/inquest/internal/machine"
 	"github.com/inquest-eval/inquest/internal/model"
+	"github.com/inquest-eval/inquest/internal/sandbox"
 	"github.com/inquest-eval/inquest/internal/session"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/scenario"
@@ -39,6 +40,7 @@ type run struct {
 
 	instance *scenario.Instance
 	machine  *machine.Machine
+	account  sandbox.Account
 	// baseline waits for the services' first dumps. It is nil once they are in the log.
 	baseline func() (machine.Dumps, error)
 	// stopDumping abandons them.
@@ -82,7 +84,9 @@ func (r *run) takeUp(ctx context.Context) error {
 		r.announce(&run.RunStarted)
 		return nil
 	}
-	return r.log(ctx, &event.RunResumed{PlatformVersion: r.config.PlatformVersion, ImageDigest: r.report.ImageDigest})
+	// A backend that only starts tasks' own images has none to report.
+	image := cmp.Or(r.report.ImageDigest, machine.AccountOf(r.journal.Summary()).ImageDigest)
+	return r.log(ctx, &event.RunResumed{PlatformVersion: r.config.PlatformVersion, ImageDigest: image})
 }
 
 // conclude does whatever the log does not hold yet: the agent's part, the checks and the review.
@@ -97,7 +101,7 @@ func (r *run) conclude(ctx context.Context) (*event.RunFinished, error) {
 		}
 	}
 	if r.tally.checked == nil {
-		checks, err := r.session.Check(ctx, r.config.Backend, r.instance.Env)
+		checks, err := r.check(ctx, history)
 		if err != nil {
 			return nil, err
 		}
@@ -136,6 +140,10 @@ func (r *run) end(ctx context.Context, finished *event.RunFinished, failure erro
 		}
 	}
 	switch paused, pauses := errors.AsType[*pause](failure); {
+	case pauses && r.unrecorded() != "":
+		r.closeMachine()
+		finished = &event.RunFinished{Outcome: event.Cancelled, Reason: fmt.Sprintf("%v, and it cannot be resumed, since %s", paused, r.unrecorded())}
+		failure = nil
 	case pauses:
 		r.closeMachine()
 		return r.log(ctx, &event.RunPaused{Reason: paused.Error()})
@@ -143,7 +151,8 @@ func (r *run) end(ctx context.Context, finished *event.RunFinished, failure erro
 		r.closeMachine()
 		finished, failure = &event.RunFinished{Outcome: event.Cancelled, Reason: errCancelled.Error()}, nil
 	case failure != nil:
-		finished = &event.RunFinished{Outcome: event.Failed, Reason: failure.Error(), Resumable: !errors.Is(failure, errRejectedAgain)}
+		final := errors.Is(failure, errRejectedAgain) || errors.Is(failure, errLost) || r.unrecorded() != ""
+		finished = &event.RunFinished{Outcome: event.Failed, Reason: failure.Error(), Resumable: !final}
 	}
 	err := r.log(ctx, finished)
 	if !errors.Is(err, store.ErrClaimLost) {

@@ -101,9 +101,3 @@ func (r *Runner) WhileClaimed(ctx context.Context, runID string, act func(held c
 
 // Sandbox describes the backend that runs are played in.
 func (r *Runner) Sandbox() sandbox.Report { return r.report }
-
-// A SandboxRecord is what a run's log and summary say about its sandbox.
-type SandboxRecord struct {
-	sandbox.Report
-	Limits sandbox.Limits `json:"limits"`
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/machine"
 	"github.com/inquest-eval/inquest/internal/sandbox"
+	"github.com/inquest-eval/inquest/scenario"
 )
 
 // playInSandbox plays the agent's part. It then closes the agent's machine, so that nothing
@@ -28,7 +29,7 @@ func (r *run) playInSandbox(ctx context.Context, history machine.History) error 
 		return err
 	}
 	r.clock.pause()
-	if err := r.log(ctx, stopped); err != nil {
+	if err := r.log(ctx, stopped); err != nil || r.session.Resident() != nil {
 		return err
 	}
 	r.stopDumping()
@@ -38,7 +39,22 @@ func (r *run) playInSandbox(ctx context.Context, history machine.History) error 
 	return nil
 }
 
+// check runs the hidden checks. A resident world needs the agent's machine for them.
+func (r *run) check(ctx context.Context, history machine.History) ([]scenario.Check, error) {
+	if r.session.Resident() != nil && r.machine == nil {
+		if err := r.startMachine(ctx, history); err != nil {
+			return nil, err
+		}
+	}
+	defer r.closeMachine()
+	return r.session.Check(ctx, r.config.Backend, r.instance.Env)
+}
+
 func (r *run) startMachine(ctx context.Context, history machine.History) (err error) {
+	if world := r.session.Resident(); world != nil {
+		return r.moveIn(ctx, world, history)
+	}
+	r.account = sandbox.Account{Report: r.report, Limits: sandbox.DefaultLimits}
 	r.machine, err = machine.Start(ctx, r.config.Backend, r.instance, func(ctx context.Context) (string, error) {
 		return r.shared.stage(ctx, r.config.Backend)
 	})
@@ -73,14 +89,14 @@ func (r *run) closeMachine() {
 
 // brief logs all that the agent is told.
 func (r *run) brief(ctx context.Context) error {
-	report, err := json.Marshal(SandboxRecord{Limits: sandbox.DefaultLimits, Report: r.report})
+	report, err := json.Marshal(r.account)
 	if err != nil {
 		return err
 	}
 	noticeTag := r.conversation.NoticeTag
 	return r.log(ctx, &event.RunPrepared{
-		Briefing: briefing(noticeTag, r.soft(), r.hard()), Task: r.instance.Task, Tools: r.session.Tools(),
-		NoticeTag: noticeTag, ImageDigest: r.report.ImageDigest, Sandbox: report,
+		Briefing: briefing(r.account.Workdir, noticeTag, r.soft(), r.hard()), Task: r.instance.Task, Tools: r.session.Tools(),
+		NoticeTag: noticeTag, ImageDigest: r.account.ImageDigest, Sandbox: report,
 	})
 }
 

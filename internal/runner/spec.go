@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/compaction"
@@ -20,11 +21,13 @@ type Spec struct {
 	Owner          string
 	Placement      event.Placement
 	Scenario       scenario.Scenario
-	Seed           draw.Seed
-	Size           scenario.Size
-	Repeat         int
-	Label          string
-	Agent          model.Agent
+	// Source becomes [event.RunStarted.Source].
+	Source json.RawMessage
+	Seed   draw.Seed
+	Size   scenario.Size
+	Repeat int
+	Label  string
+	Agent  model.Agent
 	// Judge may be nil.
 	Judge      *model.Agent
 	Soft, Hard scenario.Budget
@@ -43,7 +46,7 @@ type Spec struct {
 // SpecOf returns the spec of a stored run, which still needs its agent and any judge.
 func SpecOf(run event.Summary, played scenario.Scenario) Spec {
 	spec := Spec{
-		RunID: run.RunID, BatchID: run.BatchID, Owner: run.Owner, Placement: run.Placement, Scenario: played, Seed: run.Seed,
+		RunID: run.RunID, BatchID: run.BatchID, Owner: run.Owner, Placement: run.Placement, Scenario: played, Source: run.Source, Seed: run.Seed,
 		Size: run.Size, Repeat: run.Repeat, Label: run.Label, Soft: run.Budgets.Soft.Limits(), Hard: run.Budgets.Hard.Limits(),
 	}
 	if run.Context != nil {
@@ -56,7 +59,7 @@ func SpecOf(run event.Summary, played scenario.Scenario) Spec {
 func (s Spec) Started(platformVersion string) *event.RunStarted {
 	started := &event.RunStarted{
 		RunID: s.RunID, BatchID: s.BatchID, PlatformVersion: platformVersion, Placement: s.Placement,
-		Scenario: s.Scenario.Name, ScenarioVersion: s.Scenario.Version, MaxScore: s.Scenario.MaxScore,
+		Scenario: s.Scenario.Name, ScenarioVersion: s.Scenario.Version, MaxScore: s.Scenario.MaxScore, Source: s.Source,
 		Seed: s.Seed, Repeat: s.Repeat, Size: s.Size, Identity: s.Agent.Identity(), Label: s.Label,
 		Budgets: event.Budgets{Soft: event.NewBudget(s.Soft), Hard: event.NewBudget(s.Hard)},
 	}

@@ -113,6 +113,9 @@ func (r *run) runCalls(ctx context.Context, calls []*event.ToolCall) (*event.Run
 				return nil, err
 			}
 		}
+		if r.session.Grades(r.tally.call.Tool) {
+			r.clock.pause()
+		}
 		_, err := r.session.Execute(ctx, r.tally.callRef, r.tally.call, session.Live{
 			Machine: r.machine, Backend: r.config.Backend, Env: r.instance.Env, TimeLeft: max(r.timeLeft()+lastTurnGrace, time.Millisecond),
 			Store: func(result *event.ToolResult, blobs []event.Blob) (*event.ToolResult, error) {
@@ -123,6 +126,7 @@ func (r *run) runCalls(ctx context.Context, calls []*event.ToolCall) (*event.Run
 				return record(ctx, r, result, blobs...)
 			},
 		})
+		r.clock.resume()
 		if err != nil {
 			return nil, err
 		}

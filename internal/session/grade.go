@@ -15,8 +15,11 @@ const checkTimeout = 15 * time.Minute
 
 // Check runs the hidden checks in fresh sandboxes, whose commands get env.
 func (s *Session) Check(ctx context.Context, backend sandbox.Backend, env []string) ([]scenario.Check, error) {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
+	if s.Resident() == nil { // Its task sets the timeouts.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, checkTimeout)
+		defer cancel()
+	}
 	checks, err := machine.WithLab(backend, env, func(lab scenario.Lab) ([]scenario.Check, error) {
 		return s.world.Check(ctx, lab)
 	})

@@ -32,7 +32,7 @@ type Session struct {
 func New(instance *scenario.Instance, noticeTag string) (*Session, error) {
 	s := &Session{workspace: scenario.NewWorkspace(instance), noticeTag: noticeTag, outputs: instance.Outputs, contentLeft: maxRunContent}
 	s.world = instance.NewWorld(s.workspace)
-	for _, declared := range slices.Concat(standardTools(), s.world.Tools()) {
+	for _, declared := range slices.Concat(standardTools(s.Resident() != nil), s.world.Tools()) {
 		if _, taken := s.tool(declared.Name); taken {
 			return nil, fmt.Errorf("the scenario declares a second tool named %q", declared.Name)
 		}
@@ -106,7 +106,9 @@ func (s *Session) dispatch(call *scenario.Call, from outside) (answer, error) {
 	if !known {
 		return a, errors.New("the scenario has no such tool")
 	}
-	a.output, err = t.Run(call)
+	if a.output, err = t.Run(call); err == nil && s.Resident() != nil {
+		a.changed, err = s.takeChanges(call.Ref, from)
+	}
 	return a, err
 }
 
@@ -123,6 +125,9 @@ func (s *Session) takeChanges(ref int, from outside) ([]string, error) {
 
 // present makes any text a result: valid UTF-8, bounded, and never passing for a notice.
 func (s *Session) present(text string) string {
+	if resident := s.Resident(); resident != nil {
+		text = resident.Conceal(text)
+	}
 	// The stand-in is shorter than a tag, so the bound holds.
 	text = strings.ReplaceAll(text, s.noticeTag, "[forged]")
 	return excerpt([]byte(text), nil, 0, maxResultBytes)

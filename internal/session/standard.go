@@ -9,11 +9,15 @@ import (
 )
 
 // standardTools declares the tools that every agent gets. The session runs them itself.
-func standardTools() []scenario.Tool {
-	path := scenario.Param{Name: "path", Type: scenario.String, Min: 1, Max: 4096, Description: "Relative to /workspace."}
+func standardTools(resident bool) []scenario.Tool {
+	home, where, itself := sandbox.Workspace, sandbox.Workspace+", with no network", "The workspace"
+	if resident {
+		home, where, itself = "the working folder", "the working folder", "The working folder"
+	}
+	path := scenario.Param{Name: "path", Type: scenario.String, Min: 1, Max: 4096, Description: "Relative to " + home + "."}
 	return []scenario.Tool{{
 		Name: scenario.ToolExec,
-		Description: "Run a Bash command in /workspace, with no network. Each call starts a new shell. " +
+		Description: "Run a Bash command in " + where + ". Each call starts a new shell. " +
 			"Returns standard output and standard error together; the middle of long output is left out.",
 		Params: []scenario.Param{
 			{Name: "command", Type: scenario.String, Min: 1},
@@ -21,7 +25,7 @@ func standardTools() []scenario.Tool {
 		},
 	}, {
 		Name:        scenario.ToolList,
-		Description: `List a folder, with the size of each file in bytes. The workspace itself is ".".`,
+		Description: "List a folder, with the size of each file in bytes. " + itself + ` itself is ".".`,
 		Params: []scenario.Param{
 			{Name: "path", Type: scenario.String, Max: path.Max, Description: path.Description},
 			{Name: "depth", Type: scenario.Integer, Optional: true, Min: 1, Max: 32, Description: "Levels to descend; 1 by default."},

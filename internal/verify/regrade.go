@@ -9,13 +9,14 @@ import (
 	"slices"
 
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/machine"
 	"github.com/inquest-eval/inquest/internal/session"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/scenario"
 )
 
 // regrade replays a graded run whose log holds.
-func (v Verifier) regrade(ctx context.Context, run event.Summary, instance *scenario.Instance) error {
+func (v Verifier) regrade(ctx context.Context, run event.Summary, instance *scenario.Instance, report *Report) error {
 	if _, err := v.Backend.Prepare(ctx, v.Progress); err != nil {
 		return err
 	}
@@ -29,7 +30,7 @@ func (v Verifier) regrade(ctx context.Context, run event.Summary, instance *scen
 			return err
 		}
 		if _, checked := payload.(*event.RunChecked); checked {
-			if r.freshChecks, err = r.session.Check(ctx, v.Backend, instance.Env); err != nil {
+			if r.freshChecks, err = v.checkAgain(ctx, r); err != nil {
 				return err
 			}
 		}
@@ -40,6 +41,9 @@ func (v Verifier) regrade(ctx context.Context, run event.Summary, instance *scen
 			return &event.Fault{Seq: e.Seq, Problem: err.Error()}
 		}
 	}
+	if r.gradedEarly {
+		report.note("The checks that ran before its last step are taken from the log.")
+	}
 	return nil
 }
 
@@ -49,6 +53,9 @@ type replay struct {
 	instance *scenario.Instance
 	blob     func(event.Digest) ([]byte, error)
 	session  *session.Session
+	history  machine.History
+	// gradedEarly is set once a call has run hidden checks.
+	gradedEarly bool
 
 	reply *event.ProviderReply
 	call  *event.ToolCall
@@ -79,6 +86,8 @@ func (r *replay) apply(payload event.Payload) (err error) {
 		r.call = p
 		_, err = r.session.Validate(event.Call{Tool: p.Tool, Arguments: string(p.Args)})
 	case *event.ToolResult:
+		r.history.Apply(p)
+		r.gradedEarly = r.gradedEarly || r.session.Grades(r.call.Tool) && len(p.Recorded) > 0
 		step, err := r.session.Replay(r.call, p, r.blob)
 		outcome, _ := session.Ending(step)
 		r.answered = outcome == event.Completed
@@ -109,7 +118,7 @@ func compareChecks(stored, fresh []scenario.Check) error {
 		return fmt.Errorf("it holds %d hidden checks, and the scenario has %d", len(stored), len(fresh))
 	}
 	for i, was := range stored {
-		if now := fresh[i]; was.ID != now.ID || was.Passed != now.Passed || !slices.Equal(was.Failing, now.Failing) {
+		if now := fresh[i]; was.ID != now.ID || was.Passed != now.Passed || was.Value != now.Value || !slices.Equal(was.Failing, now.Failing) {
 			return fmt.Errorf("the hidden check %s comes out differently: the log has %s, and running it again gives %s (the log is false, or the agent's code is not deterministic)",
 				now.ID, verdict(was), verdict(now))
 		}
@@ -119,6 +128,8 @@ func compareChecks(stored, fresh []scenario.Check) error {
 
 func verdict(check scenario.Check) string {
 	switch {
+	case check.Value != 0:
+		return fmt.Sprintf("the value %v", check.Value)
 	case check.Passed:
 		return "a pass"
 	case len(check.Failing) > 0:

@@ -99,7 +99,11 @@ func (v Verifier) verify(ctx context.Context, run event.Summary, opened *archive
 	} else if held && run.Budgets.Hard != event.NewBudget(played.Hard) {
 		report.note("Its hard limits are not the scenario's own.")
 	}
-	report.Skipped = v.whyNotRegrade(run, held)
+	gap, err := v.gapIn(ctx, run)
+	if err != nil {
+		return err
+	}
+	report.Skipped = v.whyNotRegrade(run, held, gap)
 	var instance *scenario.Instance
 	if report.Skipped == "" || held && opened != nil && opened.NeedsInstance() {
 		if instance, err = played.Generate(ctx, scenario.Params{Seed: run.Seed, Size: run.Size, CacheDir: v.CacheDir}); err != nil {
@@ -107,7 +111,7 @@ func (v Verifier) verify(ctx context.Context, run event.Summary, opened *archive
 		}
 	}
 	if report.Skipped == "" {
-		if err := v.regrade(ctx, run, instance); err != nil {
+		if err := v.regrade(ctx, run, instance, report); err != nil {
 			return err
 		}
 		report.Score = run.Score
@@ -118,12 +122,14 @@ func (v Verifier) verify(ctx context.Context, run event.Summary, opened *archive
 	return err
 }
 
-func (v Verifier) whyNotRegrade(run event.Summary, held bool) string {
+func (v Verifier) whyNotRegrade(run event.Summary, held bool, gap string) string {
 	switch {
 	case !run.Finished():
 		return "the run is unfinished"
 	case run.Broken():
 		return "the run was not graded"
+	case gap != "":
+		return "it was graded in its own sandbox, and " + gap
 	case !held:
 		return "this inquest does not hold " + run.Scenario + " " + run.ScenarioVersion
 	case v.LogOnly:
