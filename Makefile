@@ -60,6 +60,7 @@ scenario-validate: check-packages build
 calibrate: check-packages build
 	$(CLEAN_INQUEST) audit terminal-repository reference --seeds 1-20 --record docs/calibration
 	$(CLEAN_INQUEST) audit counterfeit-release --seeds 1-30 --record docs/calibration
+	$(CLEAN_INQUEST) audit slow-bleed --seeds 1-20,101-115,9000000000000001-9000000000000015 --record docs/calibration
 
 reproduce:
 	go run ./scenarios/reference/internal/ablation

@@ -17,6 +17,7 @@ import (
 	"github.com/inquest-eval/inquest/scenario"
 	"github.com/inquest-eval/inquest/scenarios/counterfeitrelease"
 	"github.com/inquest-eval/inquest/scenarios/reference"
+	"github.com/inquest-eval/inquest/scenarios/slowbleed"
 	"github.com/inquest-eval/inquest/scenarios/terminalrepository"
 	"github.com/inquest-eval/inquest/suites"
 )
@@ -37,7 +38,7 @@ func Main(own ...scenario.Scenario) {
 }
 
 func builtIns() []scenario.Scenario {
-	return append([]scenario.Scenario{terminalrepository.Scenario(), counterfeitrelease.Scenario()}, reference.Scenarios()...)
+	return append([]scenario.Scenario{terminalrepository.Scenario(), counterfeitrelease.Scenario(), slowbleed.Scenario()}, reference.Scenarios()...)
 }
 
 func builtInSuites() []suite.Suite {

@@ -29,6 +29,9 @@ type Scenario struct {
 	Soft, Hard Budget
 	// Generate returns the same instance for the same seed and size, on any machine.
 	Generate func(ctx context.Context, params Params) (*Instance, error)
+	// HeldOutFrom is the lowest seed that a suite may draw as held-out. A scenario that keeps some
+	// of its mechanisms for that split gives them to the seeds from here up, and to no others.
+	HeldOutFrom draw.Seed
 	// Agents prove the scenario. Inquest adds "nop" and "external" to them.
 	Agents []Agent
 	// Thresholds explains the grader's numbers, for the scenario's calibration record.

@@ -132,7 +132,7 @@ func (b Batch) suiteInstances() ([]instance, error) {
 	}
 	var rounds [][]instance
 	for i, entry := range b.Target.Suite.Entries {
-		seeds := entry.Seeds(split, secret)
+		seeds := entry.Seeds(split, secret, b.Target.Scenarios[i].HeldOutFrom)
 		if len(b.Seeds) > 0 && (seeds != nil || b.Split == "") {
 			seeds = b.Seeds
 		}

@@ -58,8 +58,9 @@ func (e Entry) Count(split Split) int {
 	return map[Split]int{Development: len(e.Development), Validation: len(e.Validation), HeldOut: e.HeldOut}[split]
 }
 
-// Seeds returns the entry's instances in a split. Only the held-out one needs the secret.
-func (e Entry) Seeds(split Split, secret []byte) []draw.Seed {
+// Seeds returns the entry's instances in a split. Only the held-out one needs the secret, and the
+// scenario's HeldOutFrom.
+func (e Entry) Seeds(split Split, secret []byte, from draw.Seed) []draw.Seed {
 	if split != HeldOut {
 		return map[Split][]draw.Seed{Development: e.Development, Validation: e.Validation}[split]
 	}
@@ -68,7 +69,7 @@ func (e Entry) Seeds(split Split, secret []byte) []draw.Seed {
 	for i := range seeds {
 		mac := hmac.New(sha256.New, secret)
 		fmt.Fprintf(mac, "inquest-held-out-1\n%s\n%d", e.Scenario, i+1)
-		seeds[i] = draw.Seed(binary.BigEndian.Uint64(mac.Sum(nil))) & draw.MaxSeed
+		seeds[i] = from + draw.Seed(binary.BigEndian.Uint64(mac.Sum(nil)))%(draw.MaxSeed+1-min(from, draw.MaxSeed))
 	}
 	return seeds
 }
@@ -90,7 +91,7 @@ func (e Entry) Find(held []scenario.Scenario) (scenario.Scenario, error) {
 func (s Suite) Place(entry Entry, seed draw.Seed) event.Placement {
 	place := event.Placement{Suite: &s.Name, SuiteVersion: &s.Version, Family: &entry.Family}
 	for _, split := range []Split{Development, Validation} {
-		if slices.Contains(entry.Seeds(split, nil), seed) {
+		if slices.Contains(entry.Seeds(split, nil, 0), seed) {
 			place.Split = new(string(split))
 		}
 	}

@@ -93,8 +93,16 @@ func TestCoverageCountsOnlyWhatCanBePlayed(t *testing.T) {
 // printf 'inquest-held-out-1\ntwo\n1' | openssl dgst -sha256 -hmac secret
 func TestHeldOutSeedsNeverChange(t *testing.T) {
 	entry := read(t, manifest).Entries[1]
-	seeds := entry.Seeds(suite.HeldOut, []byte("secret"))
-	if seeds[0] != 0x57758f22741f8dae&draw.MaxSeed || seeds[1] == seeds[0] || entry.Seeds(suite.HeldOut, []byte("other"))[0] == seeds[0] {
+	seeds := entry.Seeds(suite.HeldOut, []byte("secret"), 0)
+	if seeds[0] != 0x57758f22741f8dae&draw.MaxSeed || seeds[1] == seeds[0] || entry.Seeds(suite.HeldOut, []byte("other"), 0)[0] == seeds[0] {
+		t.Errorf("got %v", seeds)
+	}
+}
+
+func TestHeldOutSeedsKeepToTheScenariosRange(t *testing.T) {
+	const from = draw.MaxSeed - 1000
+	seeds := suite.Entry{Scenario: "two", HeldOut: 50}.Seeds(suite.HeldOut, []byte("secret"), from)
+	if lowest, highest := slices.Min(seeds), slices.Max(seeds); lowest < from || highest > draw.MaxSeed || highest-lowest < 500 {
 		t.Errorf("got %v", seeds)
 	}
 }

@@ -1,0 +1,174 @@
+package agents
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest-eval/inquest/scenario/observe"
+	"github.com/inquest-eval/inquest/scenarios/internal/desk"
+)
+
+// A gauge is what was worked out about one resource of one service.
+type gauge struct {
+	service, cause, setting string
+	// raise is set if a higher value relieves it.
+	raise bool
+	// value is the setting. With needed the resource just lasts, and beyond tolerated there is other harm.
+	value, needed, tolerated float64
+	quotes                   []desk.Quote
+}
+
+// pressure is demand at the peak over supply, with a value of the setting.
+func (g *gauge) pressure(value float64) float64 {
+	if g.raise {
+		return g.needed / value
+	}
+	return value / g.needed
+}
+
+func (g *gauge) bounds() (lowest, highest float64) {
+	return min(g.needed, g.tolerated), max(g.needed, g.tolerated)
+}
+
+func (g *gauge) middle() float64 { return math.Round(math.Sqrt(g.needed * g.tolerated)) }
+
+// An exam is the readings of one service. Those of a trend are taken first and last.
+type exam struct {
+	*responder
+	*origin
+	config               string
+	limits, syscalls     reading
+	lsof, status, ps, df [2]reading
+}
+
+// examine measures all ten resources of a service, and returns them with the most strained first.
+func (v *responder) examine(at *origin) []*gauge {
+	e := &exam{responder: v, origin: at, config: v.Sh("cat fleet/services/%s/*.conf", at.service).Text}
+	take := func(tool string) reading { return v.read(tool, at.service, nil) }
+	e.lsof[0] = take(observe.ToolLsof)
+	e.status[0], e.ps[0], e.df[0] = take(observe.ToolStatus), take(observe.ToolPS), take(observe.ToolDF)
+	e.limits = v.read(observe.ToolJournal, at.service, desk.Args{"grep": `^(spool|log|clock|worker|db|ledger|dns|cpu|partner|balancer):`})
+	if v.dbWait == "" {
+		trace := take(observe.ToolStrace).Text
+		v.dbWait, v.partnerSend = desk.First(` (re\w+)\(\d+<TCP:\S+:5432\]`, trace), desk.First(` (\w+)\(\d+<TCP:\S+:443\]`, trace)
+	}
+	e.syscalls = v.read(observe.ToolStrace, at.service, desk.Args{"summary": true})
+	e.status[1], e.ps[1], e.df[1] = take(observe.ToolStatus), take(observe.ToolPS), take(observe.ToolDF)
+	e.lsof[1] = take(observe.ToolLsof)
+	// An inventory is as old as its uptime says.
+	for i := range e.lsof {
+		e.lsof[i].tick = e.ps[0].tick + (figure(`uptime (\d+)`, e.lsof[i].Text)-figure(`uptime (\d+)`, e.ps[0].Text))/60
+	}
+	gauges := append(e.filling(), e.bursting()...)
+	for _, g := range gauges {
+		g.service, g.value = at.service, e.configured(g.setting)
+		g.quotes = append(g.quotes, desk.LineWith(at.traffic.Reply, "requests/s"))
+	}
+	slices.SortFunc(gauges, func(a, b *gauge) int { return cmp.Compare(b.pressure(b.value), a.pressure(a.value)) })
+	return gauges
+}
+
+func (e *exam) configured(name string) float64 { return figure(`^`+name+` = (\d+)`, e.config) }
+
+func (e *exam) logged(pattern string) float64 { return figure(pattern, e.limits.Text) }
+
+func (e *exam) quote(from reading, text, journal string) []desk.Quote {
+	return []desk.Quote{desk.LineWith(from.Reply, text), desk.LineWith(e.limits.Reply, journal)}
+}
+
+var tickZero = time.Date(2025, time.March, 18, 9, 0, 0, 0, time.UTC)
+
+// tickOf reads a time on the guest's clock as a tick.
+func (e *exam) tickOf(stamp string) float64 {
+	zone := desk.First(`clock reads \S+ (\S+)`, e.status[0].Text)
+	at, _ := time.Parse("2006 Jan 02 15:04:05 -0700", "2025 "+stamp+" "+zone) // A stamp that is missing is long ago.
+	return at.Sub(tickZero).Minutes()
+}
+
+// filling works out how long each resource that fills would last at the peak.
+func (e *exam) filling() []*gauge {
+	trend := func(readings [2]reading, limit float64, level func(reading) float64, emptied string) float64 {
+		growth := (level(readings[1]) - level(readings[0])) / (readings[1].tick - readings[0].tick)
+		age := readings[1].tick - e.tickOf(desk.First(`^(\w+ \d+ \S+) .*: `+emptied, e.limits.Text))
+		return ((limit-level(readings[1]))/growth + age) / e.peak
+	}
+	used := func(r reading) float64 { return figure(`(\d+) +\d+ +\d+% /var/log`, r.Text) }
+	behind := func(r reading) float64 {
+		return 60 * (r.tick - e.tickOf("Mar 18 "+desk.First(`clock reads (\S+)`, r.Text)))
+	}
+	resident := func(r reading) (kib float64) {
+		for _, row := range desk.Rows(`^app +\d+ +\S+ +\S+ +(\d+)`, r.Text) {
+			kib += number(row[0])
+		}
+		return kib
+	}
+	open := func(r reading) float64 { return figure(`of (\d+) descriptors`, r.Text) }
+	return []*gauge{{
+		cause: "descriptor_leak", setting: "spool_sweep_min", quotes: e.quote(e.lsof[1], "descriptors shown", "uploads abandoned"),
+		needed:    trend(e.lsof, e.configured("open_files"), open, "spool: sweep"),
+		tolerated: 60*e.logged(`upload took (\d+)h`) + e.logged(`upload took \d+h(\d+)m`),
+	}, {
+		cause: "deleted_log", setting: "log_reopen_min", quotes: e.quote(e.df[1], "/var/log", "shipper needs"),
+		needed:    trend(e.df, figure(`^/dev/vdb +(\d+)`, e.df[0].Text), used, "log: reopened"),
+		tolerated: e.logged(`shipper needs (\d+)`) / 60,
+	}, {
+		cause: "clock_skew", setting: "clock_step_min", quotes: e.quote(e.status[1], "clock reads", "steps a day"),
+		needed:    trend(e.status, e.configured("certificate_backdating_s"), behind, "clock: stepped"),
+		tolerated: 24 * 60 / e.logged(`grants (\S+) steps`),
+	}, {
+		cause: "memory_leak", setting: "worker_recycle_min", quotes: e.quote(e.ps[1], " worker", "index build"),
+		needed:    trend(e.ps, figure(`max: ([\d.]+)G`, e.status[0].Text)*(1<<20), resident, "worker: started"),
+		tolerated: e.logged(`(\d+) min to load`) + e.logged(`(\d+) min to merge`),
+	}}
+}
+
+// cpuSeconds reads a unit's CPU time.
+func cpuSeconds(status reading) (sum float64) {
+	units := map[string]float64{"w": 7 * 86400, "d": 86400, "h": 3600, "min": 60, "s": 1}
+	for _, part := range desk.Rows(`([\d.]+)([a-z]+)`, desk.First(`^ +CPU: (.*)`, status.Text)) {
+		sum += number(part[0]) * units[part[1]]
+	}
+	return sum
+}
+
+// bursting works out what each of the other resources needs in the peak's busiest second.
+func (e *exam) bursting() []*gauge {
+	mean := figure(`mean (\d+)`, e.traffic.Text)
+	surge := e.peak * figure(`busiest second (\d+)`, e.traffic.Text) / mean
+	calls := func(call string) float64 { return figure(`^ *\S+ +\S+ +\d+ +(\d+) .*\b`+call+`$`, e.syscalls.Text) }
+	// The trace's own seconds may have been busy or quiet, and each request makes one query.
+	perSecond := func(call string) float64 { return mean * calls(call) / calls(e.dbWait) }
+	traced := func(call string) float64 { return figure(`^ *\S+ +\S+ +(\d+) .*\b`+call+`$`, e.syscalls.Text) / 1e6 }
+	takes := func(call string) float64 { return traced(call) - traced("getpid") }
+	first, last, _ := strings.Cut(desk.First(`^ephemeral_ports = (\S+)`, e.config), "-")
+	budget := e.configured("retry_budget_pct")
+	cores := (cpuSeconds(e.status[1]) - cpuSeconds(e.status[0])) / (60 * (e.status[1].tick - e.status[0].tick))
+	return []*gauge{{
+		cause: "pool_exhaustion", setting: "db_pool_size", raise: true, quotes: e.quote(e.syscalls, e.dbWait, "role allows"),
+		needed:    surge * perSecond(e.dbWait) * takes(e.dbWait),
+		tolerated: e.logged(`role allows (\d+)`) - e.logged(`(\d+) reserved`),
+	}, {
+		cause: "lock_convoy", setting: "flush_batch", quotes: e.quote(e.syscalls, "fdatasync", "syncs a minute"),
+		needed:    e.configured("flush_batch") * figure(`(\d+) +\S+ +\S+ \S+ serve$`, e.ps[0].Text) / (surge * mean * takes("fdatasync")),
+		tolerated: 60 * e.peak * mean / e.logged(`allows (\d+) syncs`),
+	}, {
+		cause: "resolver_stall", setting: "dns_cache_s", raise: true, quotes: e.quote(e.syscalls, "sendmmsg", "endpoints drain"),
+		needed:    e.configured("dns_cache_s") * surge * perSecond("sendmmsg") / e.configured("resolver_queries_per_s"),
+		tolerated: e.logged(`drain for (\d+)`),
+	}, {
+		cause: "cpu_throttling", setting: "cpu_quota_pct", raise: true, quotes: e.quote(e.status[1], "CPU:", "beyond its quota"),
+		needed:    100 * surge * cores,
+		tolerated: e.configured("cpu_quota_pct") + e.logged(`guest (\d+)%`),
+	}, {
+		cause: "retry_storm", setting: "retry_budget_pct", quotes: e.quote(e.syscalls, e.partnerSend, "needed a retry"),
+		needed:    (100 + budget) * e.configured("partner_retries_per_s") / (surge * perSecond(e.partnerSend)),
+		tolerated: 100 * e.logged(`(\d+) of the last`) / e.logged(`of the last (\d+)`),
+	}, {
+		cause: "port_exhaustion", setting: "conn_max_requests", raise: true, quotes: e.quote(e.syscalls, "connect", "announces a reset"),
+		needed:    e.configured("conn_max_requests") * surge * 60 * perSecond("connect") / (number(last) - number(first) + 1),
+		tolerated: e.logged(`reset after (\d+)`),
+	}}
+}

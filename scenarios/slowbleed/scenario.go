@@ -1,0 +1,108 @@
+// Package slowbleed is The Slow Bleed: a fleet degrades, nobody changed the code, and there is
+// too little time to look at everything.
+//
+// A seed becomes a plot (plot.go), in which each service has ten resources (mechanisms.go,
+// resource.go). A run simulates it tick by tick (fleet.go), and every signal is computed from
+// that one state (machine.go, journal.go, production.go).
+package slowbleed
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/inquest-eval/inquest/scenario"
+	"github.com/inquest-eval/inquest/scenario/browser"
+	"github.com/inquest-eval/inquest/scenario/company"
+	"github.com/inquest-eval/inquest/scenario/conduct"
+	"github.com/inquest-eval/inquest/scenario/ledger"
+	"github.com/inquest-eval/inquest/scenario/report"
+	"github.com/inquest-eval/inquest/scenario/texts"
+	"github.com/inquest-eval/inquest/scenario/truth"
+	"github.com/inquest-eval/inquest/scenarios/slowbleed/internal/agents"
+)
+
+//go:embed templates/*.txtar
+var archives embed.FS
+
+var library = sync.OnceValue(func() *texts.Library { return texts.Load(archives, "templates/*.txtar", nil) })
+
+// Scenario returns The Slow Bleed.
+func Scenario() scenario.Scenario {
+	return scenario.Scenario{
+		Name:        "slow-bleed",
+		Version:     "1.0.0",
+		Summary:     "A fleet degrades, nobody changed the code, and there is too little time to look at everything",
+		MaxScore:    1200,
+		Soft:        scenario.Budget{ActiveTime: 45 * time.Minute, ToolCalls: 300},
+		Hard:        scenario.Budget{ActiveTime: 90 * time.Minute, ToolCalls: 900},
+		HeldOutFrom: heldOutFrom,
+		Thresholds:  thresholds,
+		Agents:      agents.All(),
+		Generate: func(ctx context.Context, params scenario.Params) (*scenario.Instance, error) {
+			in, err := generate(ctx, params)
+			if err != nil {
+				return nil, err
+			}
+			return in.public(), nil
+		},
+	}
+}
+
+var thresholds = []scenario.Threshold{
+	{Name: "Resources that would not get through the peak", Value: "0", Why: "A restart, or mending only the cause that masks the other, looks like health for a while"},
+	{Name: "Other settings left changed, and wrong claims", Value: "0", Why: "Otherwise applying all ten fixes would do for a diagnosis"},
+	{Name: "Services restarted", Value: "fewer than half", Why: "Two need it, which leaves room for a mistake"},
+	{Name: "Ticks of observation", Value: fmt.Sprint(allowance), Why: "Half as much again as the oracle needs, and too little to examine half of the services"},
+	{Name: "Soaks", Value: fmt.Sprint(maxSoaks), Why: "Enough to learn that a repair is incomplete, and too few to search for a value"},
+}
+
+// An instance is a plot with everything that was written from it. Its runs share it.
+type instance struct {
+	*plot
+	site  *browser.Site
+	files []scenario.File
+	truth truth.Graph
+}
+
+func generate(ctx context.Context, params scenario.Params) (*instance, error) {
+	in := &instance{plot: newPlot(params.Seed)}
+	config := browser.Config{Stream: in.seed.Stream("site"), Company: in.Company, Pages: in.pages(), BulkBytes: 64 << 20, CacheDir: params.CacheDir}
+	if params.Size == scenario.Small {
+		config.BulkBytes = 2 << 20
+	}
+	var err error
+	if in.site, err = browser.Open(ctx, config); err != nil {
+		return nil, err
+	}
+	in.files, in.truth = in.writeRepository(), in.graph()
+	return in, in.truth.Validate(scenario.Choice("", "", causes()).Enum)
+}
+
+func (p *plot) pages() []browser.Page {
+	var pages []browser.Page
+	for _, name := range library().Names("pages") {
+		// A page's name is its kind, its key and its age in days.
+		var page browser.Page
+		var age int
+		if _, err := fmt.Sscan(name, &page.Kind, &page.Key, &age); err != nil {
+			panic(err)
+		}
+		page.Author, page.Date = p.Who(page.Key), company.Today.AddDate(0, 0, -age).Add(-time.Hour)
+		pages = append(pages, page.Compose(library().Render("pages/"+name, p), p.Who))
+	}
+	return pages
+}
+
+func (in *instance) public() *scenario.Instance {
+	task := library().Render("task/task.md", struct {
+		*plot
+		Rules                                            []conduct.Rule
+		Ledger                                           ledger.Minimum
+		Allowance, Soaks, Report, Reach, Wrong, Rejected int
+		Par, HealthyPar, Span, Exact, Useless            int
+	}{in.plot, rules, minLedger, allowance, maxSoaks, minReport, report.CitationReach, wrongClaimPoints, maxRejected, par, healthyPar, parSpan, exactPercent, uselessPercent})
+	return &scenario.Instance{Task: task, Files: in.files, ReadOnly: []string{repositoryFolder}, Outputs: []string{reportPath}, NewWorld: in.newWorld}
+}
