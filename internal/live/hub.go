@@ -149,7 +149,7 @@ func (h *Hub) poll(ctx context.Context, all bool) error {
 	for id, f := range feeds {
 		run := f.latest.Load().run
 		if lengths[id] > run.Events {
-			if run, err = store.Run(ctx, h.config.Store, id); err != nil {
+			if run, err = h.config.Store.Run(ctx, id); err != nil {
 				continue // One damaged run holds no other back.
 			}
 		} else if !all {

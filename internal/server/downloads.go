@@ -95,7 +95,7 @@ func (s *Server) serveFile(ctx context.Context, fill func(io.Writer) (file, erro
 		if made.remarks != "" {
 			w.Header().Set(remarksHeader, fmt.Sprintf("%.2000s", unsafeInHeader.ReplaceAllString(made.remarks, " ")))
 		}
-		_, _ = io.Copy(newPatientWriter(w), io.NewSectionReader(held, 0, content.size)) // The client sees that it is short.
+		_, _ = io.Copy(w, io.NewSectionReader(held, 0, content.size)) // The client sees that it is short.
 	}}, nil
 }
 

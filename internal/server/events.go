@@ -1,15 +1,13 @@
 package server
 
 import (
-	"bufio"
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"io"
 	"net/http"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -25,9 +23,6 @@ var (
 	codeTooManyStreams = newCode(http.StatusTooManyRequests, "too_many_streams")
 	codeLogFaulty      = newCode(http.StatusConflict, "log_faulty")
 )
-
-// writePatience is how long a client may take over one write, before it is cut off.
-const writePatience = 30 * time.Second
 
 // An EventPath names an event.
 type EventPath struct {
@@ -166,29 +161,12 @@ func (s *Server) streamRun(ctx context.Context, in *struct {
 		_, w := humago.Unwrap(hctx)
 		w.Header().Set("Content-Type", "text/event-stream")
 		w.Header().Set("X-Accel-Buffering", "no")
-		client := newPatientWriter(w)
 		// The client has gone, or comes back and meets the error again on a route that can tell it.
 		_ = stream.Send(ctx, max(in.After, in.LastEventID), func(frames ...[]byte) error {
-			buffered := bufio.NewWriterSize(client, 32<<10)
-			for _, frame := range frames {
-				_, _ = buffered.Write(frame) // Flush returns the first error.
+			if _, err := w.Write(bytes.Join(frames, nil)); err != nil {
+				return err
 			}
-			return cmp.Or(buffered.Flush(), client.control.Flush())
+			return http.NewResponseController(w).Flush()
 		})
 	}}, nil
-}
-
-// A patientWriter allows a response any time in all, but only [writePatience] for each write.
-type patientWriter struct {
-	w       http.ResponseWriter
-	control *http.ResponseController
-}
-
-func newPatientWriter(w http.ResponseWriter) patientWriter {
-	return patientWriter{w: w, control: http.NewResponseController(w)}
-}
-
-func (p patientWriter) Write(data []byte) (int, error) {
-	_ = p.control.SetWriteDeadline(time.Now().Add(writePatience)) // A broken connection fails the write.
-	return p.w.Write(data)
 }

@@ -13,9 +13,6 @@ import (
 	"github.com/inquest-eval/inquest/scenario/draw"
 )
 
-// idLength is that of the id of every run and batch.
-const idLength = 12
-
 // runServices are what the routes of runs share.
 type runServices struct {
 	library *replay.Library
@@ -77,13 +74,11 @@ type RunPath struct {
 
 // findRun answers for another's run as for one that does not exist.
 func (s *Server) findRun(ctx context.Context, id string) (event.Summary, error) {
-	if len(id) == idLength {
-		run, err := store.Run(ctx, s.config.Store, id)
-		if err == nil && callerOf(ctx).Sees(run.Owner) || err != nil && !errors.Is(err, store.ErrNotFound) {
-			return run, err
-		}
+	run, err := s.config.Store.Run(ctx, id)
+	if errors.Is(err, store.ErrNotFound) || err == nil && !callerOf(ctx).Sees(run.Owner) {
+		return event.Summary{}, refuse(codeNotFound, "there is no run %.40q", id)
 	}
-	return event.Summary{}, refuse(codeNotFound, "there is no run %.40q", id)
+	return run, err
 }
 
 // onRun makes a handler of a function that needs only the run.

@@ -177,7 +177,7 @@ func (s *Server) resume(ctx context.Context, runs []event.Summary, maxTokens *in
 }
 
 func (s *Server) detailAgain(ctx context.Context, run event.Summary) (RunDetail, error) {
-	run, err := store.Run(ctx, s.config.Store, run.RunID)
+	run, err := s.config.Store.Run(ctx, run.RunID)
 	if err != nil {
 		return RunDetail{}, err
 	}
