@@ -97,6 +97,7 @@ func (a *app) root(args []string) *cobra.Command {
 		a.loginCommand(),
 		a.mcpCommand(),
 		a.migrateCommand(),
+		a.newCommand(),
 		a.pauseCommand(),
 		a.prepareCommand(),
 		a.profilesCommand(),

@@ -23,7 +23,7 @@ type Config struct {
 	// Causes is what a hypothesis may blame, decoys included.
 	Causes []scenario.Option
 	// Landmarks tell which source a quote comes from. The agent is told what they find, so
-	// they must cover a source's ordinary identifiers as well as those that matter.
+	// they must cover a source's ordinary identifiers as well as those that matter. It may be nil.
 	Landmarks *truth.Index[truth.Source]
 	// ToolSources names the source of each tool that can show only one.
 	ToolSources map[string]truth.Source
@@ -81,6 +81,9 @@ type Ledger struct {
 
 // New returns an empty ledger.
 func New(config Config) *Ledger {
+	if config.Landmarks == nil {
+		config.Landmarks = new(truth.Index[truth.Source])
+	}
 	return &Ledger{config: config, results: map[int]result{}}
 }
 
