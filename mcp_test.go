@@ -13,6 +13,8 @@ import (
 	"github.com/inquest-eval/inquest/internal/harness/harnesstest"
 	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/runner/runnertest"
+	"github.com/inquest-eval/inquest/internal/server"
+	"github.com/inquest-eval/inquest/internal/server/servertest"
 	"github.com/inquest-eval/inquest/scenario"
 )
 
@@ -44,9 +46,25 @@ func TestOracleOverStdioComesBackToItsRun(t *testing.T) {
 	}
 }
 
+func TestBothClientsOverHTTP(t *testing.T) {
+	s := servertest.New(t, func(config *server.Config) { config.Catalog.Scenarios = builtIns() })
+	s.Work()
+	played, oracle := builtIn(t, "terminal-repository")
+	runID, access := s.Alice.StartExternal(played.Name, 1)
+	client := s.ConnectMCP(access)
+	client.ReconnectAt = 40
+	client.Play(oracle)
+	if run, err := s.Store.Run(t.Context(), runID); err != nil || *run.Score != played.MaxScore || !run.Passed {
+		t.Errorf("the oracle scored %d: %v", *run.Score, err)
+	}
+
+	_, access = s.Alice.StartExternal("incident-tool-desk", 1)
+	playInTypeScript(t, []string{}, s.URL+access.Path, access.Token)
+}
+
 func TestTypeScriptClientOverStdio(t *testing.T) {
 	c := newCampaign(t)
-	server := c.command("mcp", "incident-tool-desk", "--seed", "1")
+	server := c.command("mcp", "incident-tool-desk", "--seed", "1", "--size", "small")
 	playInTypeScript(t, server.Env, append([]string{server.Path}, server.Args[1:]...)...)
 }
 
@@ -54,7 +72,7 @@ func TestTypeScriptClientOverStdio(t *testing.T) {
 func playInTypeScript(t *testing.T, env []string, server ...string) {
 	played, oracle := builtIn(t, "incident-tool-desk")
 	calls := []mcp.CallToolParams{{Name: "get_task"}}
-	for _, step := range runnertest.Play(t, played, runnertest.Options{Seed: 1, Agent: oracle}).Steps {
+	for _, step := range runnertest.Play(t, played, runnertest.Options{Seed: 1, Size: scenario.Small, Agent: oracle}).Steps {
 		calls = append(calls, mcp.CallToolParams{Name: step.Tool, Arguments: step.Args})
 	}
 	input, err := json.Marshal(calls)

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inquest-eval/inquest/internal/audit"
+	"github.com/inquest-eval/inquest/internal/scaffold/incident"
 	"github.com/inquest-eval/inquest/internal/toy"
 	"github.com/inquest-eval/inquest/scenario"
 	"github.com/inquest-eval/inquest/scenario/draw"
@@ -48,6 +49,12 @@ func TestASoundScenarioHoldsAndItsRecordIsReproducible(t *testing.T) {
 		if !strings.Contains(records[0], want) {
 			t.Errorf("the record lacks %q:\n%s", want, records[0])
 		}
+	}
+}
+
+func TestTheScaffoldHolds(t *testing.T) {
+	if report := run(t, incident.Scenario(), audit.Options{}); !report.Holds() {
+		t.Errorf("%+v", report.Misses())
 	}
 }
 

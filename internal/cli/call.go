@@ -55,7 +55,7 @@ func (a *app) call(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	answer, callErr := external.Request{Tool: args[1], Arguments: arguments}.Send(ctx, socketDir(), run.RunID)
+	answer, callErr := socketOf(run.RunID).Send(ctx, external.Request{Tool: args[1], Arguments: arguments})
 	if callErr != nil || answer.Ended {
 		if run, err = findExternalRun(ctx, runs, run.RunID); err != nil {
 			return err

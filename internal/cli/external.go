@@ -18,7 +18,6 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/display"
 	"github.com/inquest-eval/inquest/internal/event"
-	"github.com/inquest-eval/inquest/internal/model"
 	"github.com/inquest-eval/inquest/internal/model/external"
 	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/store"
@@ -27,9 +26,11 @@ import (
 // detachedFlag marks the process that drives an external run in the background.
 const detachedFlag = "detached"
 
+func socketOf(runID string) external.Socket { return external.Socket{Dir: socketDir(), RunID: runID} }
+
 // seated gives a run its socket, and calls ready once the run takes calls.
 func seated(spec runner.Spec, ready func()) runner.Spec {
-	spec.Agent.Open = func() model.Model { return external.NewSeat(socketDir(), spec.RunID) }
+	spec.Agent.Open = external.Opener(socketOf(spec.RunID))
 	ready = sync.OnceFunc(ready)
 	spec.OnEvent = func(payload event.Payload, _ event.Summary) {
 		if _, asks := payload.(*event.ProviderRequest); asks {

@@ -147,7 +147,7 @@ func (d *driver) relay(spec runner.Spec, agent string) error {
 		}
 		driven <- nil
 	}
-	server, err := harness.Run{Store: d.runs, ID: spec.RunID, SocketDir: socketDir(), Agent: agent, Version: d.version}.Server(ctx)
+	server, err := harness.Run{Store: d.runs, ID: spec.RunID, Door: socketOf(spec.RunID), Agent: agent, Version: d.version}.Server(ctx)
 	if err == nil {
 		err = server.Run(ctx, &mcp.StdioTransport{MaxLineLength: harness.MaxMessageBytes})
 	}

@@ -32,8 +32,7 @@ const instructions = "This server is one run of an Inquest scenario, and you are
 type Run struct {
 	Store store.Store
 	ID    string
-	// SocketDir holds the run's seat while a process drives it.
-	SocketDir string
+	Door  external.Door
 	// Agent makes the calls that name no other. It is the main agent if empty.
 	Agent string
 	// Version is the platform's.
@@ -83,11 +82,11 @@ func (r Run) send(ctx context.Context, from *mcp.CallToolRequest, request extern
 	}
 	request.Agent = cmp.Or(named, r.Agent)
 	err = r.whileUnderWay(ctx, func() (bool, error) {
-		answer, err = request.Send(ctx, r.SocketDir, r.ID)
+		answer, err = r.Door.Send(ctx, request)
 		if errors.Is(err, external.ErrNoSeat) {
 			return false, nil
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, store.ErrMailboxFull) {
 			err = errors.New("the run's process went away, and may have carried the call out. " + askAgain)
 		}
 		return true, err

@@ -42,15 +42,18 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func seat(t *testing.T, hard scenario.Budget) *table {
+func seat(t *testing.T, door string, hard scenario.Budget) *table {
 	runs, err := sqlite.Open(t.Context(), t.TempDir())
 	must(t, err)
 	t.Cleanup(func() { _ = runs.Close() })
-	tb := &table{t: t, run: harness.Run{Store: runs, ID: runner.NewID(), SocketDir: t.TempDir()}}
+	tb := &table{t: t, run: harness.Run{Store: runs, ID: runner.NewID()}}
+	tb.run.Door = map[string]external.Door{
+		"socket": external.Socket{Dir: t.TempDir(), RunID: tb.run.ID}, "mail": external.Mail{Store: runs, RunID: tb.run.ID},
+	}[door]
 	tb.config = runner.Config{Store: runs, Control: runs, Backend: sandboxtest.Backend(t), CacheDir: sandboxtest.CacheDir(t)}
 	tb.spec = runner.Spec{
 		RunID: tb.run.ID, BatchID: runner.NewID(), Scenario: toy.Scenario(), Size: scenario.Full, Repeat: 1, Hard: hard,
-		Agent: model.Agent{Name: event.ExternalAgent, Open: func() model.Model { return external.NewSeat(tb.run.SocketDir, tb.run.ID) }},
+		Agent: model.Agent{Name: event.ExternalAgent, Open: external.Opener(tb.run.Door)},
 	}
 	must(t, runner.Queue(t.Context(), runs, "test", []runner.Spec{tb.spec}))
 	tb.drive()
@@ -89,7 +92,12 @@ func (tb *table) expect(agent any, tool string, args toy.Args, wantError bool, w
 }
 
 func TestDeclaredAgentsFillTheGraphAndOutliveAPause(t *testing.T) {
-	tb := seat(t, scenario.Budget{})
+	for _, door := range []string{"socket", "mail"} {
+		t.Run(door, func(t *testing.T) { playAsTeam(t, seat(t, door, scenario.Budget{})) })
+	}
+}
+
+func playAsTeam(t *testing.T, tb *table) {
 	tb.expect(nil, "declare_agent", toy.Args{"agent": "scout", "role": "reader"}, false, "Recorded")
 	tb.expect(nil, "declare_agent", toy.Args{"agent": "scout", "role": "reader"}, false, "Recorded")
 	tb.expect("scout", "declare_agent", toy.Args{"agent": "fixer", "role": "writer"}, false, "Recorded")
@@ -134,7 +142,7 @@ func TestDeclaredAgentsFillTheGraphAndOutliveAPause(t *testing.T) {
 }
 
 func TestWrongRequestsAreRefusedAndCostNoCall(t *testing.T) {
-	tb := seat(t, scenario.Budget{ToolCalls: 1})
+	tb := seat(t, "socket", scenario.Budget{ToolCalls: 1})
 	tb.expect("ghost", "ask_owner", nil, true, `no agent named "ghost"`)
 	tb.expect(7, "ask_owner", nil, true, "must be a string")
 	tb.expect(nil, "exec_command", toy.Args{"command": 7}, true, "do not fit the schema")

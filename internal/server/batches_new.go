@@ -58,7 +58,7 @@ func (c BudgetChange) budgets() plan.Budgets {
 
 // A Cast says who plays, and on what terms.
 type Cast struct {
-	Agent    string   `json:"agent,omitempty" maxLength:"200" doc:"A built-in agent, such as oracle. Give this or profiles."`
+	Agent    string   `json:"agent,omitempty" maxLength:"200" doc:"A built-in agent such as oracle, or external for a harness over MCP. Give this or profiles."`
 	Profiles []string `json:"profiles,omitempty" maxItems:"40" doc:"Your profiles, by name or id. They share seeds and take turns."`
 	Judge    string   `json:"judge,omitempty" maxLength:"200" doc:"Your profile for the semantic judge."`
 	Label    string   `json:"label,omitempty" maxLength:"200" doc:"The default is the agent's or the profile's name."`
@@ -107,11 +107,8 @@ func (s *Server) cast(ctx context.Context, asked Cast) (plan.Cast, error) {
 		Owner: callerOf(ctx).ID, Agent: asked.Agent, Label: strings.TrimSpace(asked.Label), Budgets: asked.budgets(),
 		Context: plan.Compaction{Trigger: asked.CompactTrigger, Target: asked.CompactTarget, Emergency: asked.CompactEmergency},
 	}
-	switch {
-	case (asked.Agent == "") == (len(asked.Profiles) == 0):
+	if (asked.Agent == "") == (len(asked.Profiles) == 0) {
 		return cast, refuse(codeInvalid, "say who plays: either agent or profiles").at("body.profiles")
-	case asked.Agent == plan.External:
-		return cast, refuse(codeInvalid, "the agent %s plays only from the command line", plan.External).at("body.agent")
 	}
 	open := func(profile, location string) (model.Agent, error) {
 		agent, err := s.manager(ctx).ProfileAgent(ctx, profile)

@@ -54,6 +54,9 @@ func (s *Server) authorize(access Access, r *http.Request, client account.Client
 				"behind a proxy, give the server its public origin with --origin")
 		}
 	}
+	if access == RunToken {
+		return s.accounts.AuthenticateForRun(r.Context(), r.PathValue("run"), secret, client)
+	}
 	caller, err := s.accounts.Authenticate(r.Context(), kind, secret, client)
 	switch {
 	case access == Public && errors.Is(err, account.ErrNotSignedIn):

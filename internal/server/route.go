@@ -18,6 +18,8 @@ const (
 	Public Access = "public"
 	User   Access = "user"
 	Admin  Access = "admin"
+	// RunToken takes only the token of the run in the path, which opens nothing else.
+	RunToken Access = "run-token"
 )
 
 // maxBodyBytes bounds a request, unless its operation sets MaxBodyBytes.
@@ -80,7 +82,7 @@ func register[I, O any](s *Server, access Access, op huma.Operation, handler fun
 }
 
 // handle adds a route that is no operation, by a pattern with a whole path, such as "GET /metrics".
-// The pattern "/" takes all that is outside /api/ and has no route.
+// The pattern "/" takes all that is outside /api/ and has no route. The handler bounds any body that it reads.
 func (s *Server) handle(access Access, pattern string, handler http.Handler) {
 	method, path, found := strings.Cut(pattern, " ")
 	if !found {
@@ -88,7 +90,6 @@ func (s *Server) handle(access Access, pattern string, handler http.Handler) {
 	}
 	s.routes = append(s.routes, Route{Method: method, Path: path, Access: access})
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
 		s.admit(access, w, r, handler.ServeHTTP)
 	})
 }

@@ -103,7 +103,7 @@ func (s *Server) objection(action Action, run event.Summary) error {
 	case action != ActionResume:
 	case run.Deleted:
 		return refuse(codeRunDeleted, "run %s is deleted; restore it first", run.RunID)
-	case run.Agent == plan.External:
+	case run.Owner == "" && run.IsExternal():
 		return refuse(codeCommandLineRun, "run %s takes its calls from the command line; go on there with inquest resume", run.RunID)
 	case run.Owner == "" && (run.Inference != nil || run.Judge != nil):
 		return refuse(codeCommandLineRun, "%v", account.ErrCommandLineModel)

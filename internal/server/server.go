@@ -103,6 +103,7 @@ func New(config Config) *Server {
 	s.addAntigravityRoutes()
 	s.addProfileRoutes()
 	s.addRunRoutes()
+	s.addMCPRoutes()
 	s.addMonitoringRoutes()
 	return s
 }

@@ -79,6 +79,7 @@ type GrantKind string
 const (
 	SignIn   GrantKind = "sign-in"
 	APIToken GrantKind = "token"
+	RunToken GrantKind = "run-token"
 )
 
 // A Grant lets whoever knows a secret act as an account.

@@ -42,6 +42,7 @@ type Store interface {
 	Control
 	Lister
 	Queue
+	Mailbox
 	// AppendAll is Append for entries that are stored together or not at all. The sequence must
 	// not use the store.
 	AppendAll(ctx context.Context, entries iter.Seq2[Entry, error]) error

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
-	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/worker"
@@ -75,9 +74,7 @@ func TestARunThatTheCommandLineDrivesIsLeftToIt(t *testing.T) {
 
 func TestSomeRunsCannotBeQueued(t *testing.T) {
 	withRig(t, 1, func(r *rig) {
-		external := r.spec("a2")
-		external.Agent.Name = plan.External
-		refusals := []error{r.Enqueue(r.ctx, []runner.Spec{r.spec("a1"), external}, 0)}
+		var refusals []error
 		for _, standing := range []event.Standing{{Imported: true}, {Deleted: true}} {
 			refusals = append(refusals, r.Resume(r.ctx, []event.Summary{{Standing: standing}}, nil))
 		}
@@ -85,9 +82,6 @@ func TestSomeRunsCannotBeQueued(t *testing.T) {
 			if !errors.Is(err, worker.ErrNotQueueable) {
 				r.t.Errorf("got %v", err)
 			}
-		}
-		if stored, err := r.store.Runs(r.ctx, ""); err != nil || len(stored) > 0 {
-			r.t.Errorf("stored: %v, %v", stored, err)
 		}
 	})
 }

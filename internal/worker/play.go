@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/contain"
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/model/external"
 	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/store"
 )
@@ -131,6 +132,9 @@ func (p *play) attempt(ctx context.Context, cancel func()) (Ending, error) {
 		return Paused, nil
 	default:
 		return p.fail(ctx, run, fmt.Errorf("it cannot be started: %w", err))
+	}
+	if run.IsExternal() {
+		spec.Agent.Open = external.Opener(external.Mail{Store: p.store, RunID: p.RunID})
 	}
 	spec.Drain, spec.OnEvent = p.draining, func(payload event.Payload, run event.Summary) { p.observe(ctx, payload, run) }
 	spec.Excuse = func() error {

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
-	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/store"
 )
@@ -87,9 +86,6 @@ func (q *Queue) Fork(ctx context.Context, parent event.Summary, turn int, spec r
 func (q *Queue) reserve(ctx context.Context, specs []runner.Spec, maxTokens int64) error {
 	runs := make([]event.RunStarted, len(specs))
 	for i, spec := range specs {
-		if err := checkAgent(spec.Agent.Name); err != nil {
-			return err
-		}
 		if maxTokens > 0 && (i == 0 || spec.BatchID != specs[i-1].BatchID) {
 			if err := q.store.LimitBatch(ctx, spec.BatchID, maxTokens); err != nil {
 				return err
@@ -98,15 +94,6 @@ func (q *Queue) reserve(ctx context.Context, specs []runner.Spec, maxTokens int6
 		runs[i] = *spec.Started(q.version)
 	}
 	return q.store.Reserve(ctx, runs)
-}
-
-// An external agent can be played only by the process that it is connected to. Its run would be
-// pinned there by a [store.QueuedRun.Need] that no other worker offers.
-func checkAgent(name string) error {
-	if name == plan.External {
-		return fmt.Errorf("a run of the %s agent is played only by the command line, so %w", name, ErrNotQueueable)
-	}
-	return nil
 }
 
 // Resume queues stored runs that are paused, failed or were never started, and passes over those
@@ -145,7 +132,7 @@ func checkResumable(run event.Summary) error {
 	case run.Deleted:
 		return fmt.Errorf("run %s is deleted, so %w; restore it first", run.RunID, ErrNotQueueable)
 	}
-	return checkAgent(run.Agent)
+	return nil
 }
 
 func (q *Queue) checkNotDriven(ctx context.Context, runIDs []string) error {

@@ -16,8 +16,9 @@ import (
 func TestCallersAtOnceEachGetTheirOwnResult(t *testing.T) {
 	const callers = 8
 	dir := filepath.Join(t.TempDir(), "s")
+	door := external.Socket{Dir: dir, RunID: "run"}
 	var conversation model.Conversation
-	seat := external.NewSeat(dir, "run")
+	seat := external.Opener(door)()
 	if _, err := seat.Request(&conversation); err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +30,7 @@ func TestCallersAtOnceEachGetTheirOwnResult(t *testing.T) {
 	for i := range callers {
 		calling.Go(func() {
 			var err error
-			if answers[i], err = (external.Request{Tool: "echo", Arguments: fmt.Sprint(i)}).Send(t.Context(), dir, "run"); err != nil {
+			if answers[i], err = door.Send(t.Context(), external.Request{Tool: "echo", Arguments: fmt.Sprint(i)}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -56,7 +57,7 @@ func TestCallersAtOnceEachGetTheirOwnResult(t *testing.T) {
 			ended++
 		}
 	}
-	if _, err := (external.Request{Tool: "echo"}).Send(t.Context(), dir, "run"); !errors.Is(err, external.ErrNoSeat) || ended != 1 {
+	if _, err := door.Send(t.Context(), external.Request{Tool: "echo"}); !errors.Is(err, external.ErrNoSeat) || ended != 1 {
 		t.Errorf("%d callers saw the end, and a later call gives %v", ended, err)
 	}
 }

@@ -1,5 +1,3 @@
-// Package external lets a person or an outside program take a model's place, one call at a
-// time, over a private Unix socket.
 package external
 
 import (
@@ -7,48 +5,23 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
-
-	"github.com/inquest-eval/inquest/internal/event"
+	"time"
 )
-
-// MaxArgumentBytes bounds the arguments of one call.
-const MaxArgumentBytes = 8 << 20
 
 // maxSocketPath is a little under what a socket address holds on any Unix.
 const maxSocketPath = 100
 
-// ErrNoSeat is wrapped by the error for a request that reached no run, and so can be sent again.
-var ErrNoSeat = errors.New("no process takes the run's calls")
+// A Socket is the door of a run on this machine, in a folder that only this user can enter.
+type Socket struct{ Dir, RunID string }
 
-// A Request is one tool call, or else one declaration.
-type Request struct {
-	// Agent is the main one if it is empty.
-	Agent     string `json:"agent,omitempty"`
-	Tool      string `json:"tool"`
-	Arguments string `json:"arguments"`
-	// The parent of a Spawn and the giver of a Delegate default to Agent.
-	Spawn    *event.AgentSpawned   `json:"spawn,omitempty"`
-	Delegate *event.AgentDelegated `json:"delegate,omitempty"`
-}
-
-// An Answer is what came of one request.
-type Answer struct {
-	// Result is empty if the run ended before the call had one.
-	Result  string   `json:"result"`
-	Notices []string `json:"notices"`
-	// Refusal says why a request left no trace in the run.
-	Refusal string `json:"refusal,omitempty"`
-	// Ended is set once the run has ended or been paused.
-	Ended bool `json:"ended"`
-}
-
-// Send hands the request to a run whose seat is in dir, and waits for its answer.
-func (r Request) Send(ctx context.Context, dir, runID string) (Answer, error) {
+// Send implements [Door].
+func (s Socket) Send(ctx context.Context, request Request) (Answer, error) {
 	var answer Answer
-	conn, err := atSocket(dir, runID, func(address string) (net.Conn, error) {
+	conn, err := atSocket(s.Dir, s.RunID, func(address string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", address)
 	})
 	if err != nil {
@@ -56,11 +29,50 @@ func (r Request) Send(ctx context.Context, dir, runID string) (Answer, error) {
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if err := json.NewEncoder(conn).Encode(r); err != nil {
+	if err := json.NewEncoder(conn).Encode(request); err != nil {
 		return answer, err
 	}
 	err = json.NewDecoder(conn).Decode(&answer)
 	return answer, err
+}
+
+func (s Socket) open(admit func(caller)) (shut func(), err error) {
+	if err := errors.Join(os.MkdirAll(s.Dir, 0o700), os.Chmod(s.Dir, 0o700)); err != nil {
+		return nil, fmt.Errorf("make the folder for the run's socket: %w", err)
+	}
+	path := filepath.Join(s.Dir, s.RunID)
+	_ = os.Remove(path) // A driver that was killed leaves its socket.
+	listener, err := atSocket(s.Dir, s.RunID, func(address string) (*net.UnixListener, error) {
+		return net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: address})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("open the run's socket in %s: %w", s.Dir, err)
+	}
+	listener.SetUnlinkOnClose(false) // Its address may name a descriptor that is closed by then.
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go receive(conn, admit)
+		}
+	}()
+	return func() {
+		_ = listener.Close()
+		_ = os.Remove(path)
+	}, nil
+}
+
+func receive(conn net.Conn, admit func(caller)) {
+	const worstEscaping = len(`\u0000`)
+	next := caller{respond: func(answer Answer) {
+		_ = conn.SetWriteDeadline(time.Now().Add(clientTimeout))
+		_ = json.NewEncoder(conn).Encode(answer)
+		_ = conn.Close()
+	}}
+	_ = conn.SetReadDeadline(time.Now().Add(clientTimeout))
+	if json.NewDecoder(io.LimitReader(conn, int64(MaxArgumentBytes*worstEscaping))).Decode(&next.Request) != nil {
+		_ = conn.Close()
+		return
+	}
+	admit(next)
 }
 
 // atSocket gives use an address for a run's socket. A path that is too long for an address is

@@ -33,6 +33,7 @@ func Run(t *testing.T, newDatabase func(*testing.T) Connect) {
 		"deleting removes nothing":             testDeleting,
 		"a run has one claim":                  testClaims,
 		"a later order replaces an earlier":    testOrders,
+		"a letter is taken or recalled":        testLetters,
 		"any bytes are text":                   testOddText,
 		"event 1 sets the owner":               testOwner,
 		"runs are filtered":                    testFilters,

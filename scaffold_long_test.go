@@ -1,3 +1,5 @@
+//go:build long
+
 package inquest
 
 import (
@@ -8,8 +10,8 @@ import (
 	"testing"
 )
 
-// TestNewScenarioPassesItsAudit also shows that another module can build on the public API alone.
-func TestNewScenarioPassesItsAudit(t *testing.T) {
+// TestLongNewScenarioPassesItsAudit also shows that another module can build on the public API alone.
+func TestLongNewScenarioPassesItsAudit(t *testing.T) {
 	c := newCampaign(t)
 	dir := filepath.Join(t.TempDir(), "my-incident")
 	expect := func(cmd *exec.Cmd, wantStatus int, want string) {

@@ -1,0 +1,45 @@
+package server_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/inquest-eval/inquest/internal/server"
+	"github.com/inquest-eval/inquest/internal/server/servertest"
+	"github.com/inquest-eval/inquest/internal/toy"
+)
+
+func TestARunTokenOpensItsOwnEndpointAndNothingElse(t *testing.T) {
+	s := servertest.New(t)
+	s.Work()
+	first, replaced := s.Alice.StartExternal("toy", 1)
+	second, other := s.Alice.StartExternal("toy", 2)
+	var current server.MCPAccess
+	s.Alice.Post("/runs/"+first+"/mcp-token", nil).Want(http.StatusCreated).Into(&current)
+	s.Bob.Post("/runs/"+first+"/mcp-token", nil).Want(http.StatusNotFound)
+	s.Admin.Post("/runs/"+first+"/mcp-token", nil).Want(http.StatusForbidden)
+
+	var apiToken struct{ Secret string }
+	s.Alice.Post("/account/tokens", map[string]string{"name": "script"}).Want(http.StatusCreated).Into(&apiToken)
+	bearing := func(token string) *servertest.Client {
+		client := s.Anonymous()
+		client.Header.Set("Authorization", "Bearer "+token)
+		return client
+	}
+	bearing(apiToken.Secret).Get("/runs/" + first).Want(http.StatusOK)
+	for _, stranger := range []*servertest.Client{s.Anonymous(), s.Alice, bearing(apiToken.Secret), bearing(replaced.Token), bearing(other.Token)} {
+		stranger.Post("/runs/"+first+"/mcp", nil).Want(http.StatusUnauthorized)
+	}
+	bearing(current.Token).Get("/runs/" + first).Want(http.StatusUnauthorized)
+
+	client := s.ConnectMCP(current)
+	client.ReconnectAt = 2
+	client.Play(toy.Oracle())
+	var played, untouched server.Run
+	s.Alice.Get("/runs/" + first).Want(http.StatusOK).Into(&played)
+	s.Alice.Get("/runs/" + second).Want(http.StatusOK).Into(&untouched)
+	if !played.Passed || untouched.Usage.ToolCalls != 0 {
+		t.Errorf("one run passed: %v; the other took %d calls", played.Passed, untouched.Usage.ToolCalls)
+	}
+	s.Alice.Post("/runs/"+first+"/mcp-token", nil).Want(http.StatusConflict)
+}
