@@ -47,6 +47,18 @@ func TestImportStoresEachEventOnce(t *testing.T) {
 	}
 }
 
+func TestAnImportIsTheImportersAndAnArchiveHasNoOwner(t *testing.T) {
+	d, runs := checked(t).finish(), newStore(t)
+	whole := d.packed()
+	must(archive.Import(t.Context(), runs, []*archive.Archive{must(read(t, whole))}, "bo"))
+	if d.runs = runs; d.run().Owner != "bo" || string(d.packed()) != string(whole) {
+		t.Errorf("the run is %q's, or its archive has changed", d.run().Owner)
+	}
+	if got := imported(t, runs, whole); !strings.Contains(got, "another account") {
+		t.Errorf("somebody else's import gives %s", got)
+	}
+}
+
 func TestARefusedImportStoresNothing(t *testing.T) {
 	const otherID = "cccccccccccc"
 	d := newDraft(t, runID, batchID)

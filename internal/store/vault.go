@@ -18,7 +18,8 @@ var (
 )
 
 // A Vault is the part of a store that keeps credentials and profiles. It never sees a secret in
-// the clear. A ref is an id or a name. What a method erases is left in none of the store's files.
+// the clear. A ref is an id or a name. What a method erases is left in none of SQLite's files;
+// PostgreSQL only frees its space.
 type Vault interface {
 	// VaultKey returns the record of the one key that all secrets are sealed with.
 	VaultKey(ctx context.Context) (VaultKey, error)

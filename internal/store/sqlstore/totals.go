@@ -66,22 +66,25 @@ func (s *Store) RunFacets(ctx context.Context, f store.RunFilter) (store.Facets,
 	return facetsOf(groups), err
 }
 
+// batchID is an expression, which keeps SQLite off runs_by_batch, by which it would visit every run's row.
+const batchID = `batch_id || ''`
+
 // ListBatches implements store.Lister.
 func (s *Store) ListBatches(ctx context.Context, f store.RunFilter) (page store.BatchPage, err error) {
-	// The expression keeps SQLite off runs_by_batch, by which it would visit every run's row.
-	const batch = `batch_id || ''`
 	var args Args
-	from := matching(f, &args)
-	if err := s.read.QueryRow(ctx, `SELECT count(DISTINCT `+batch+`)`+from, args...).Scan(&page.Total); err != nil {
-		return page, err
-	}
-	statement := `SELECT ` + batch + `, min(owner), min(started_us)` + from + ` GROUP BY 1 ORDER BY 3 DESC, 1` + paging(f, &args)
+	statement := `SELECT ` + batchID + `, min(owner), min(started_us), count(*) OVER ()` + matching(f, &args) +
+		` GROUP BY 1 ORDER BY 3 DESC, 1` + paging(f, &args)
 	page.Batches, err = Query(ctx, s.read, func(row Row) (b store.Batch, err error) {
 		var started int64
-		err = row.Scan(&b.ID, &b.Owner, &started)
+		err = row.Scan(&b.ID, &b.Owner, &started, &page.Total)
 		b.StartedAt = time.UnixMicro(started).UTC()
 		return b, err
 	}, statement, args...)
+	if err == nil && len(page.Batches) == 0 && f.Offset > 0 { // No row has brought the total.
+		f.Limit, f.Offset = 1, 0
+		page, err = s.ListBatches(ctx, f)
+		return store.BatchPage{Total: page.Total}, err
+	}
 	for some := range slices.Chunk(page.Batches, maxListed) {
 		if err := s.describe(ctx, f, some); err != nil {
 			return page, err
@@ -90,15 +93,17 @@ func (s *Store) ListBatches(ctx context.Context, f store.RunFilter) (page store.
 	return page, err
 }
 
-// describe fills in the batches' counts and facets.
+// describe fills in the counts and facets of batches, of which the last is the oldest.
 func (s *Store) describe(ctx context.Context, f store.RunFilter, batches []store.Batch) error {
 	ids := make([]string, len(batches))
 	for i, b := range batches {
 		ids[i] = b.ID
 	}
-	const columns = `batch_id || '', scenario, suite, agent, label, status`
+	const columns = batchID + `, scenario, suite, agent, label, status`
 	var args Args
-	statement := `SELECT ` + columns + `, ` + countGroup + matching(f, &args) + ` AND batch_id || '' IN (` + addAll(&args, ids) + `) GROUP BY ` + columns
+	statement := `SELECT ` + columns + `, ` + countGroup + matching(f, &args) +
+		` AND started_us >= ` + args.Add(batches[len(batches)-1].StartedAt.UnixMicro()) +
+		` AND ` + batchID + ` IN (` + addAll(&args, ids) + `) GROUP BY ` + columns
 	groups, err := Query(ctx, s.read, func(row Row) (g group, err error) {
 		err = row.Scan(&g.batchID, &g.scenario, &g.suite, &g.agent, &g.label, &g.status, &g.runs, &g.passed)
 		return g, err

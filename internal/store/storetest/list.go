@@ -129,6 +129,8 @@ func testTotals(t *testing.T, connect Connect) {
 		ID: "two", Owner: "bo", StartedAt: noon.Add(3 * time.Minute), Facets: facets,
 		RunCounts: store.RunCounts{Total: 2, ByStatus: map[store.Status]int{store.Running: 1, store.Queued: 1}},
 	}}}, batches, err)
+	batches, err = s.ListBatches(ctx, store.RunFilter{Limit: 1, Offset: 3})
+	same(store.BatchPage{Total: 3}, batches, err)
 	watched := []string{"a"}
 	for i := range 600 {
 		watched = append(watched, fmt.Sprint(i))
