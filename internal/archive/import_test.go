@@ -51,8 +51,11 @@ func TestAnImportIsTheImportersAndAnArchiveHasNoOwner(t *testing.T) {
 	d, runs := checked(t).finish(), newStore(t)
 	whole := d.packed()
 	must(archive.Import(t.Context(), runs, []*archive.Archive{must(read(t, whole))}, "bo"))
-	if d.runs = runs; d.run().Owner != "bo" || string(d.packed()) != string(whole) {
-		t.Errorf("the run is %q's, or its archive has changed", d.run().Owner)
+	run := must(runs.Run(t.Context(), d.run().RunID))
+	var again strings.Builder
+	must(0, archive.Write(t.Context(), &again, runs, run, d.options))
+	if run.Owner != "bo" || again.String() != string(whole) {
+		t.Errorf("the run is %q's, or its archive has changed", run.Owner)
 	}
 	if got := imported(t, runs, whole); !strings.Contains(got, "another account") {
 		t.Errorf("somebody else's import gives %s", got)

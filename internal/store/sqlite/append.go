@@ -9,6 +9,17 @@ import (
 	"github.com/inquest-eval/inquest/internal/store/sqlstore"
 )
 
+const insertEvent = `INSERT INTO events (` + sqlstore.EventColumns + `) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
+
+// prepareAppends compiles the statements of every event but a run's first.
+func (s *Store) prepareAppends(ctx context.Context) error {
+	advance, err := sqlstore.AdvanceRun(store.Entry{}, "TRUE", new(sqlstore.Args))
+	if err != nil {
+		return err
+	}
+	return s.Prepare(ctx, advance, insertEvent, insertBlob)
+}
+
 // Append implements store.Store.
 func (s *Store) Append(ctx context.Context, entry store.Entry) error {
 	return s.AppendAll(ctx, func(yield func(store.Entry, error) bool) { yield(entry, nil) })
@@ -44,6 +55,6 @@ func appendEntry(ctx context.Context, tx sqlstore.Conn, entry store.Entry) error
 	if err := putBlobs(ctx, tx, store.Pack(entry.Blobs)); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO events (`+sqlstore.EventColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, sqlstore.EventValues(entry)...)
+	_, err = tx.Exec(ctx, insertEvent, sqlstore.EventValues(entry)...)
 	return err
 }

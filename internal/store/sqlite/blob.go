@@ -9,9 +9,11 @@ import (
 	"github.com/inquest-eval/inquest/internal/store/sqlstore"
 )
 
+const insertBlob = `INSERT INTO blobs (digest, zstd) VALUES (?, ?) ON CONFLICT DO NOTHING`
+
 func putBlobs(ctx context.Context, tx sqlstore.Conn, blobs []store.PackedBlob) error {
 	for _, blob := range blobs {
-		if _, err := tx.Exec(ctx, `INSERT INTO blobs (digest, zstd) VALUES (?, ?) ON CONFLICT DO NOTHING`, blob.Digest, blob.Zstd); err != nil {
+		if _, err := tx.Exec(ctx, insertBlob, blob.Digest, blob.Zstd); err != nil {
 			return err
 		}
 	}

@@ -52,6 +52,9 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 		EachBlob:   s.eachBlob,
 		PutBlobs:   putBlobs,
 	})
+	if err := s.prepareAppends(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the run store in %s: %w", dir, err), s.Close())
+	}
 	return s, nil
 }
 

@@ -44,6 +44,7 @@ type Store struct {
 	reader, writer *sql.DB
 	read, write    Conn
 	dialect        Dialect
+	prepared       map[string]*sql.Stmt
 }
 
 // New returns a store on two pools, which may be the same one.
@@ -121,7 +122,7 @@ func (s *Store) Transact(ctx context.Context, use func(tx Conn) error) error {
 		return fmt.Errorf("write to the run store: %w", err)
 	}
 	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
-	if err := use(On(tx)); err != nil {
+	if err := use(On(preparedTx{tx, s.prepared})); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {
