@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -112,9 +113,12 @@ type cluster struct {
 	ids []string
 }
 
+// installGuest keeps a test from rewriting the program while another runs it.
+var installGuest sync.Once
+
 func newCluster(t *testing.T, databaseURL string) *cluster {
 	sandboxtest.Backend(t)
-	sandboxtest.InstallGuest(t)
+	installGuest.Do(func() { sandboxtest.InstallGuest(t) })
 	c := &cluster{t: t, home: t.TempDir(), cache: t.TempDir()}
 	// Whatever outlives a killed process becomes this one's child.
 	c.must(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))

@@ -30,6 +30,7 @@ func TestRunsOnSQLiteGoOnAfterAKill(t *testing.T) {
 }
 
 func TestARunThatKillsItsWorkersFailsAlone(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t, "")
 	ids := c.enqueue("poison", "tidy")
 	deaths := -1
@@ -49,6 +50,7 @@ func TestARunThatKillsItsWorkersFailsAlone(t *testing.T) {
 }
 
 func TestCommandsOperateAWorkersRuns(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t, "")
 	c.inquest(2, "slots must be from 1 to 256", "worker", "--slots", "0")
 	c.inquest(2, "--grace must be", "worker", "--grace", "0s")

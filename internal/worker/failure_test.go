@@ -128,26 +128,33 @@ func TestAnUnfitWorkerRetiresAndFailsNoRun(t *testing.T) {
 	}
 }
 
-// A flakyStore refuses the first tool result.
+// A flakyStore refuses the first few tool results.
 type flakyStore struct {
 	store.Store
-	refused atomic.Bool
+	refusals atomic.Int32
 }
 
 func (s *flakyStore) Append(ctx context.Context, entry store.Entry) error {
-	if entry.Event.Type == (&event.ToolResult{}).Type() && !s.refused.Swap(true) {
-		return errors.New("the database is away")
+	if entry.Event.Type == (&event.ToolResult{}).Type() && s.refusals.Add(-1) >= 0 {
+		return errors.New("the disk is full")
 	}
 	return s.Store.Append(ctx, entry)
 }
 
-func TestAnOutageOfTheStoreIsNotTheRunsFailure(t *testing.T) {
+func TestOnlyALastingFaultOfTheStoreFailsARun(t *testing.T) {
 	withRig(t, 2, func(r *rig) {
+		flaky := &flakyStore{Store: r.store}
+		r.startOn(flaky, r.options())
+		flaky.refusals.Store(3)
 		r.enqueue("a", 1, 0)
-		r.startOn(&flakyStore{Store: r.store}, r.options())
 		r.untilEmpty()
-		if r.expect(ended, "a1"); r.run("a1").Resumes != 1 {
+		if r.expect(ended, "a1"); r.run("a1").Resumes != 3 {
 			r.t.Errorf("it was resumed %d times", r.run("a1").Resumes)
 		}
+		flaky.refusals.Store(100)
+		r.enqueue("b", 1, 0)
+		r.untilEmpty()
+		r.expect(failed, "b1")
+		r.expectReason("4 times in a row: the disk is full", "b1")
 	})
 }

@@ -73,6 +73,12 @@ func (p *play) settle(ctx context.Context) error {
 		ending, err = p.attempt(guard(ctx))
 		return err
 	})
+	if err != nil && ctx.Err() == nil && p.Strikes+1 >= maxStrikes {
+		// The next worker would fail it, but without knowing why.
+		if run, unread := p.store.Run(ctx, p.RunID); unread == nil && !run.Closed() {
+			ending, err = p.fail(ctx, run, fmt.Errorf("it broke off %d times in a row: %w", maxStrikes, err))
+		}
+	}
 	switch {
 	case err == nil:
 		p.log.Info("run "+string(ending), "run", p.RunID)

@@ -175,6 +175,7 @@ func (r *rig) pass(d time.Duration) {
 
 func (r *rig) until(what string, holds func() bool) {
 	r.t.Helper()
+	synctest.Wait()
 	for deadline := time.Now().Add(3 * time.Minute); !holds(); r.pass(250 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			r.t.Fatalf("it never came true that %s: %+v", what, r.status())

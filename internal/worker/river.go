@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,6 +12,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
+	"golang.org/x/time/rate"
 
 	"github.com/inquest-eval/inquest/internal/store"
 )
@@ -36,7 +38,7 @@ type ticketJob struct {
 func (ticketJob) Kind() string { return "run" }
 
 func (q *Queue) newRiverCourier(ctx context.Context, pool *pgxpool.Pool) (c riverCourier, err error) {
-	c = riverCourier{driver: riverpgxv5.New(pool), log: slog.New(warningsOnly{q.log.Handler()})}
+	c = riverCourier{driver: riverpgxv5.New(pool), log: slog.New(terse{q.log.Handler(), new(sync.Map)})}
 	if err := c.migrate(ctx, pool); err != nil {
 		return c, fmt.Errorf("create the tables for jobs: %w", err)
 	}
@@ -92,9 +94,19 @@ func (c riverCourier) deliver(ctx context.Context, w *worker) error {
 	return client.Stop(context.WithoutCancel(ctx))
 }
 
-// warningsOnly leaves out River's account of its routine.
-type warningsOnly struct{ slog.Handler }
+// terse leaves out River's account of its routine, and repeats a warning only once a minute:
+// during an outage there is one for every poll.
+type terse struct {
+	slog.Handler
+	said *sync.Map
+}
 
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+func (h terse) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
+
+func (h terse) Handle(ctx context.Context, record slog.Record) (err error) {
+	limit, _ := h.said.LoadOrStore(record.Message, &rate.Sometimes{Interval: time.Minute})
+	limit.(*rate.Sometimes).Do(func() { err = h.Handler.Handle(ctx, record) })
+	return err
 }

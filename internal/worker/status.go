@@ -25,6 +25,7 @@ type Heartbeat struct {
 	Pool      string            `json:"pool" doc:"The same for workers that have the same scenarios"`
 	Backend   string            `json:"sandbox_backend"`
 	Findings  []sandbox.Finding `json:"sandbox_findings"`
+	CheckedAt time.Time         `json:"sandbox_checked_at" doc:"When the findings were made: at its start, and whenever a run broke"`
 	Load      host.Load         `json:"load"`
 }
 

@@ -67,11 +67,12 @@ type worker struct {
 	stopping, halting context.Context
 	stop, halt        context.CancelCauseFunc
 
-	mu       sync.Mutex
-	active   map[int64]*play
-	findings []sandbox.Finding
-	unfit    error
-	endings  map[Ending]int64
+	mu        sync.Mutex
+	active    map[int64]*play
+	findings  []sandbox.Finding
+	checkedAt time.Time
+	unfit     error
+	endings   map[Ending]int64
 }
 
 func (q *Queue) newWorker(ctx context.Context, options Options) (*worker, error) {
@@ -102,7 +103,7 @@ func (q *Queue) newWorker(ctx context.Context, options Options) (*worker, error)
 func (w *worker) checkFitness(ctx context.Context) error {
 	findings := w.Runner.Backend.Diagnose(ctx)
 	w.mu.Lock()
-	w.findings = findings
+	w.findings, w.checkedAt = findings, time.Now()
 	w.mu.Unlock()
 	for _, finding := range findings {
 		if !finding.OK {
@@ -168,7 +169,7 @@ func (w *worker) sendHeartbeat(ctx context.Context) error {
 	}
 	beat.Host, _ = os.Hostname() // It is only shown.
 	w.mu.Lock()
-	beat.Findings = append([]sandbox.Finding{}, w.findings...)
+	beat.Findings, beat.CheckedAt = w.findings, w.checkedAt
 	for _, p := range w.active {
 		beat.Runs = append(beat.Runs, p.RunID)
 	}

@@ -4,6 +4,7 @@ package host
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"runtime"
 	"sync"
 
@@ -32,7 +33,7 @@ type Disk struct {
 	FreeBytes  uint64 `json:"free_bytes"`
 }
 
-// A Meter is safe for concurrent use. It passes over a folder that is not set.
+// A Meter is safe for concurrent use. It passes over a folder that is not set, or not made yet.
 type Meter struct {
 	Home, Cache string
 
@@ -52,10 +53,10 @@ func (m *Meter) Read(ctx context.Context) Load {
 		load.SandboxRoom = int(memory.Available / uint64(sandbox.DefaultLimits.MemoryBytes))
 	}
 	for _, folder := range []struct{ name, path string }{{"home", m.Home}, {"cache", m.Cache}} {
-		if folder.path == "" {
+		usage, err := disk.UsageWithContext(ctx, folder.path)
+		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		usage, err := disk.UsageWithContext(ctx, folder.path)
 		if problems = errors.Join(problems, err); err == nil {
 			load.Disks = append(load.Disks, Disk{Folder: folder.name, TotalBytes: usage.Total, FreeBytes: usage.Free})
 		}
