@@ -17,7 +17,7 @@ const DefaultSlots = 2
 type Queue interface {
 	// Reserve keeps places, in order, for runs that are about to be stored. Each is in the queue from
 	// the moment that it is, so no crash can leave it out.
-	Reserve(ctx context.Context, runs []event.RunStarted) error
+	Reserve(ctx context.Context, runs []event.Summary) error
 	// Requeue queues stored runs, lifts their orders to pause and lets their batches go on. A run
 	// that is in the queue keeps its place, unless it has failed.
 	Requeue(ctx context.Context, runs []event.Summary) error
@@ -71,6 +71,8 @@ type Queue interface {
 
 // A QueuedRun is a run's place in the queue.
 type QueuedRun struct {
+	// Number orders the queue.
+	Number                int64
 	RunID, BatchID, Owner string
 	// Need is what a worker must have to play the run; see [Need].
 	Need string

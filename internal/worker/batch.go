@@ -13,8 +13,8 @@ import (
 	"github.com/inquest-eval/inquest/internal/store"
 )
 
-// dismissAtOnce bounds the work of one round of tidying.
-const dismissAtOnce = 256
+// dismissAtOnce bounds what one round reads.
+const dismissAtOnce = 2000
 
 // checkAllowance stops the batch at its limit. unknown is set after a reply with no token counts.
 func (p *play) checkAllowance(ctx context.Context, unknown bool) error {

@@ -11,7 +11,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/worker"
 )
 
-// BenchmarkLongQueue times the queries that read every waiting run, of which there are 10,000.
+// BenchmarkLongQueue times the queries that grow with the queue, which holds 10,000 runs.
 func BenchmarkLongQueue(b *testing.B) {
 	ctx, played := b.Context(), toy.Scenario()
 	runs, err := sqlite.Open(ctx, b.TempDir())

@@ -36,7 +36,8 @@ func (q *Queue) Run(ctx context.Context, options *Options) error {
 	loops.Go(func() {
 		q.repeat(ctx, "dispatch runs", q.tick(), q.changed, func(ctx context.Context) error { return q.dispatch(ctx, post) })
 	})
-	loops.Go(func() { q.repeat(ctx, "tidy the queue", q.beat, nil, q.tidy) })
+	loops.Go(func() { q.repeat(ctx, "pause a stopped batch", q.beat, nil, q.dismissHalted) })
+	loops.Go(func() { q.repeat(ctx, "sweep the queue", 30*q.beat, nil, q.store.Sweep) })
 	if w == nil {
 		<-ctx.Done()
 		return nil
@@ -100,8 +101,4 @@ func (q *Queue) reclaim(ctx context.Context, now view) (failures error) {
 		}
 	}
 	return failures
-}
-
-func (q *Queue) tidy(ctx context.Context) error {
-	return errors.Join(q.store.Sweep(ctx), q.dismissHalted(ctx))
 }

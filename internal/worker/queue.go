@@ -84,14 +84,14 @@ func (q *Queue) Fork(ctx context.Context, parent event.Summary, turn int, spec r
 }
 
 func (q *Queue) reserve(ctx context.Context, specs []runner.Spec, maxTokens int64) error {
-	runs := make([]event.RunStarted, len(specs))
+	runs := make([]event.Summary, len(specs))
 	for i, spec := range specs {
 		if maxTokens > 0 && (i == 0 || spec.BatchID != specs[i-1].BatchID) {
 			if err := q.store.LimitBatch(ctx, spec.BatchID, maxTokens); err != nil {
 				return err
 			}
 		}
-		runs[i] = *spec.Started(q.version)
+		runs[i].RunStarted, runs[i].Owner = *spec.Started(q.version), spec.Owner
 	}
 	return q.store.Reserve(ctx, runs)
 }

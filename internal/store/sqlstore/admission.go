@@ -76,7 +76,7 @@ func (s *Store) Take(ctx context.Context, ticket int64, worker string) (store.Qu
 	if err != nil {
 		return store.QueuedRun{}, err
 	}
-	taken, err := s.queuedWhere(ctx, `ticket = $1 AND worker = $2`, ticket, worker)
+	taken, err := s.queuedWhere(ctx, `ticket = $1 AND ticket > 0 AND worker = $2`, ticket, worker)
 	if err == nil && len(taken) == 0 {
 		err = store.ErrStale
 	}

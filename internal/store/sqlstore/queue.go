@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -18,8 +19,8 @@ const (
 	reservationLife = time.Hour
 
 	fromQueue = ` FROM queue JOIN runs ON runs.id = queue.run_id
-		LEFT JOIN queue_batches ON queue_batches.batch_id = runs.batch_id LEFT JOIN queue_owners ON queue_owners.owner = runs.owner `
-	queuedColumns = `queue.run_id, runs.batch_id, runs.owner, need, ticket, pool, worker, since_us, losses, strikes,
+		LEFT JOIN queue_batches ON queue_batches.batch_id = runs.batch_id LEFT JOIN queue_owners ON queue_owners.owner = queue.owner `
+	queuedColumns = `queue.number, queue.run_id, runs.batch_id, queue.owner, need, ticket, pool, worker, since_us, losses, strikes,
 		coalesce(served, 0), coalesce(stopped, '')`
 	wanted = `(NOT runs.deleted AND runs.status IN ('queued', 'running', 'paused', 'failed')
 		AND NOT EXISTS (SELECT 1 FROM orders WHERE orders.run_id = runs.id AND orders.kind = 'pause'))`
@@ -36,18 +37,18 @@ func (s *Store) clock() string {
 }
 
 // Reserve implements store.Queue.
-func (s *Store) Reserve(ctx context.Context, runs []event.RunStarted) error {
+func (s *Store) Reserve(ctx context.Context, runs []event.Summary) error {
 	return s.change(ctx, func(tx Conn) error { return s.addToQueue(ctx, tx, runs) })
 }
 
-func (s *Store) addToQueue(ctx context.Context, tx Conn, runs []event.RunStarted) error {
+func (s *Store) addToQueue(ctx context.Context, tx Conn, runs []event.Summary) error {
 	for chunk := range slices.Chunk(runs, idsAtOnce) {
 		var args Args
 		rows := make([]string, len(chunk))
 		for i, run := range chunk {
-			rows[i] = `(` + args.Add(run.RunID, store.Need(run.Scenario, run.ScenarioVersion)) + `, ` + s.clock() + `)`
+			rows[i] = `(` + args.Add(run.RunID, run.Owner, store.Need(run.Scenario, run.ScenarioVersion)) + `, ` + s.clock() + `)`
 		}
-		statement := `INSERT INTO queue (run_id, need, since_us) VALUES ` + strings.Join(rows, ", ") + ` ON CONFLICT DO NOTHING`
+		statement := `INSERT INTO queue (run_id, owner, need, since_us) VALUES ` + strings.Join(rows, ", ") + ` ON CONFLICT DO NOTHING`
 		if _, err := tx.Exec(ctx, statement, args...); err != nil {
 			return err
 		}
@@ -57,10 +58,9 @@ func (s *Store) addToQueue(ctx context.Context, tx Conn, runs []event.RunStarted
 
 // Requeue implements store.Queue.
 func (s *Store) Requeue(ctx context.Context, runs []event.Summary) error {
-	var starts []event.RunStarted
 	var ids, failed, batches []string
 	for _, run := range runs {
-		starts, ids, batches = append(starts, run.RunStarted), append(ids, run.RunID), append(batches, run.BatchID)
+		ids, batches = append(ids, run.RunID), append(batches, run.BatchID)
 		if run.Finished() { // Its last worker may be about to dequeue it.
 			failed = append(failed, run.RunID)
 		}
@@ -75,7 +75,7 @@ func (s *Store) Requeue(ctx context.Context, runs []event.Summary) error {
 				return err
 			}
 		}
-		return s.addToQueue(ctx, tx, starts)
+		return s.addToQueue(ctx, tx, runs)
 	})
 }
 
@@ -112,7 +112,7 @@ func (s *Store) Sweep(ctx context.Context) error {
 
 func scanQueued(row Row) (run store.QueuedRun, err error) {
 	var since int64
-	err = row.Scan(&run.RunID, &run.BatchID, &run.Owner, &run.Need, &run.Ticket, &run.Pool, &run.Worker, &since,
+	err = row.Scan(&run.Number, &run.RunID, &run.BatchID, &run.Owner, &run.Need, &run.Ticket, &run.Pool, &run.Worker, &since,
 		&run.Losses, &run.Strikes, &run.Served, &run.Stopped)
 	run.Since = time.UnixMicro(since).UTC()
 	return run, err
@@ -143,18 +143,28 @@ func (s *Store) Backlog(ctx context.Context) ([]store.Backlog, error) {
 		err = row.Scan(&backlog.Owner, &backlog.Need, &backlog.Runs, &oldest)
 		backlog.Oldest = time.UnixMicro(oldest).UTC()
 		return backlog, err
-	}, `SELECT runs.owner, need, count(*), min(since_us)`+fromQueue+`WHERE `+waits+` GROUP BY 1, 2 ORDER BY 1, 2`)
+	}, `SELECT queue.owner, need, count(*), min(since_us)`+fromQueue+`WHERE `+waits+` GROUP BY 1, 2 ORDER BY 1, 2`)
 }
 
-// Candidates implements store.Queue.
-func (s *Store) Candidates(ctx context.Context, needs []string, few int) ([]store.QueuedRun, error) {
-	var args Args
-	list := addAll(&args, append(slices.Clip(needs), "")) // A list cannot be empty.
-	limit := args.Add(few)
-	return s.queuedWhere(ctx, `queue.number IN (SELECT number FROM (
-			SELECT queue.number, row_number() OVER (PARTITION BY runs.owner, need, strikes ORDER BY queue.number) AS place`+fromQueue+`
-			WHERE need IN (`+list+`) AND `+waits+` AND due_us <= `+s.clock()+` AND coalesce(stopped, '') = ''
-		) AS ranked WHERE place <= `+limit+`) ORDER BY queue.number`, args...)
+// Candidates implements store.Queue. It asks lane by lane, so that it reads few rows of a long queue.
+func (s *Store) Candidates(ctx context.Context, needs []string, few int) (candidates []store.QueuedRun, _ error) {
+	lanes, err := Query(ctx, s.read, func(row Row) (lane store.QueuedRun, err error) {
+		err = row.Scan(&lane.Owner, &lane.Need, &lane.Strikes)
+		return lane, err
+	}, `SELECT DISTINCT owner, need, strikes FROM queue`)
+	for _, lane := range lanes {
+		if !slices.Contains(needs, lane.Need) {
+			continue
+		}
+		first, err := s.queuedWhere(ctx, `queue.owner = $1 AND need = $2 AND strikes = $3 AND `+waits+`
+			AND due_us <= `+s.clock()+` AND coalesce(stopped, '') = '' ORDER BY queue.number LIMIT $4`, lane.Owner, lane.Need, lane.Strikes, few)
+		if err != nil {
+			return nil, err
+		}
+		candidates = append(candidates, first...)
+	}
+	slices.SortFunc(candidates, func(a, b store.QueuedRun) int { return cmp.Compare(a.Number, b.Number) })
+	return candidates, err
 }
 
 // Admitted implements store.Queue.

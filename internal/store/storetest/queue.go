@@ -25,15 +25,17 @@ type queueRig struct {
 
 func newQueueRig(t *testing.T, s store.Store, ids ...string) queueRig {
 	r := queueRig{s, t, map[string]*store.Journal{}}
-	var starts []event.RunStarted
+	var starts []event.Summary
 	for _, id := range ids {
-		starts = append(starts, event.RunStarted{RunID: id, BatchID: "batch", Scenario: "toy", ScenarioVersion: "1"})
+		starts = append(starts, event.Summary{
+			RunStarted: event.RunStarted{RunID: id, BatchID: "batch", Scenario: "toy", ScenarioVersion: "1"}, Standing: event.Standing{Owner: id[:1]},
+		})
 	}
 	r.must(s.Reserve(t.Context(), starts))
 	r.expect("before the runs are stored")
 	for _, start := range starts {
-		r.journals[start.RunID] = store.NewJournal(s, start.RunID, nil).OwnedBy(start.RunID[:1])
-		r.log(start.RunID, &start)
+		r.journals[start.RunID] = store.NewJournal(s, start.RunID, nil).OwnedBy(start.Owner)
+		r.log(start.RunID, &start.RunStarted)
 	}
 	return r
 }

@@ -3,6 +3,7 @@
 CREATE TABLE queue (
     number   INTEGER PRIMARY KEY,
     run_id   TEXT NOT NULL UNIQUE,
+    owner    TEXT NOT NULL,
     need     TEXT NOT NULL,
     since_us INTEGER NOT NULL,
     due_us   INTEGER NOT NULL DEFAULT 0,
@@ -13,7 +14,8 @@ CREATE TABLE queue (
     strikes  INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
-CREATE INDEX queue_by_ticket ON queue (ticket);
+CREATE INDEX queue_by_ticket ON queue (ticket) WHERE ticket > 0;
+CREATE INDEX queue_by_lane ON queue (owner, need, strikes, number);
 
 -- It has no row until something is set.
 CREATE TABLE queue_gate (
