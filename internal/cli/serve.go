@@ -12,6 +12,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/account"
 	"github.com/inquest-eval/inquest/internal/server"
+	"github.com/inquest-eval/inquest/internal/store/postgres"
 	"github.com/inquest-eval/inquest/internal/worker"
 )
 
@@ -69,7 +70,10 @@ func (a *app) serve(cmd *cobra.Command, flags *serveFlags) error {
 			return dispatch(working, config.Queue)
 		}
 		options := a.workerOptions(cmd, runs, config.Providers)
-		options.Grace = flags.grace
+		options.Capacity, options.Grace = flags.workerSlots, flags.grace
+		if _, shared := runs.(*postgres.Store); shared {
+			options.Vault = manager.Vault
+		}
 		return playOrDispatch(working, config.Queue, &options, log)
 	})
 	defer context.AfterFunc(ctx, func() {

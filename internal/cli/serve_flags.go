@@ -24,6 +24,7 @@ type serveFlags struct {
 	proxies                 []string
 	secureCookies, noWorker bool
 	grace                   time.Duration
+	workerSlots             int
 }
 
 func (f *serveFlags) register(set *pflag.FlagSet) {
@@ -32,12 +33,13 @@ func (f *serveFlags) register(set *pflag.FlagSet) {
 	set.BoolVar(&f.secureCookies, "secure-cookies", false, "have cookies sent only over HTTPS; the default with an https origin")
 	set.StringSliceVar(&f.proxies, "trusted-proxies", nil, "believe X-Forwarded-For from these `ADDRESSES` or CIDR blocks")
 	set.BoolVar(&f.noWorker, "no-worker", false, "leave the runs to inquest worker; needs PostgreSQL")
+	set.IntVar(&f.workerSlots, "worker-slots", worker.MaxSlots, "play up to `N` runs at a time in this process, within the installation's slots")
 	set.DurationVar(&f.grace, "grace", worker.DefaultGrace, "on shutdown, wait this `LONG` for a safe boundary before pausing a run at once")
 }
 
 // config returns the part of the configuration that the flags and the environment give.
 func (f *serveFlags) config(set *pflag.FlagSet) (config server.Config, err error) {
-	if err := readVariables(set, "listen", "origin", "secure-cookies", "trusted-proxies", "no-worker", "grace"); err != nil {
+	if err := readVariables(set, "listen", "origin", "secure-cookies", "trusted-proxies", "no-worker", "worker-slots", "grace"); err != nil {
 		return config, err
 	}
 	config.SetupToken, config.MetricsToken = strings.TrimSpace(os.Getenv(setupTokenVariable)), strings.TrimSpace(os.Getenv(monitor.TokenVariable))
@@ -59,6 +61,8 @@ func (f *serveFlags) config(set *pflag.FlagSet) (config server.Config, err error
 	switch _, _, err := net.SplitHostPort(f.listen); {
 	case err != nil:
 		return config, wrongCall("--listen takes HOST:PORT, such as 127.0.0.1:5173")
+	case f.workerSlots < 1 || f.workerSlots > worker.MaxSlots:
+		return config, wrongCall("--worker-%v", worker.ErrSlots)
 	case f.grace <= 0:
 		return config, wrongCall("--grace must be more than 0s")
 	case f.noWorker && os.Getenv(postgres.URLVariable) == "":

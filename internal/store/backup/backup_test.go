@@ -80,7 +80,7 @@ func fill(t *testing.T, s database) database {
 		s.AddProfile(ctx, store.Profile{ID: "p", Name: "p", CredentialID: "c"}),
 		s.PutOrder(ctx, "second", store.Order{Kind: store.OrderPause}),
 		s.HoldOff(ctx, "account", time.UnixMicro(1<<62+1)),
-		s.Reserve(ctx, []event.RunStarted{{RunID: "queued", BatchID: "batch"}}),
+		s.Reserve(ctx, []event.Summary{{RunStarted: event.RunStarted{RunID: "queued", BatchID: "batch"}}}),
 		s.SetDraining(ctx, true),
 		s.LimitBatch(ctx, "batch", 7),
 	))
@@ -151,7 +151,7 @@ func TestACopyGoesOnWhereItsSourceStood(t *testing.T) {
 	_, err := Copy(t.Context(), fill(t, newSQLite(t)), target)
 	check(t, err)
 	addRun(t, target, "a third", 0)
-	check(t, target.Reserve(t.Context(), []event.RunStarted{{RunID: "next"}}))
+	check(t, target.Reserve(t.Context(), []event.Summary{{RunStarted: event.RunStarted{RunID: "next"}}}))
 	runs, err := target.Runs(t.Context(), "")
 	if err != nil || len(runs) != 3 || runs[0].RunID != "second" || runs[0].Owner != odd || !runs[1].Deleted || runs[2].RunID != "a third" {
 		t.Errorf("got %+v, %v", runs, err)
