@@ -18,7 +18,7 @@ export class ApiError extends Error {
 
   /** Whether the same request may work in a moment. */
   get transient() {
-    return this.code === "offline" || this.code === "unavailable";
+    return this.code === "offline" || this.code === "unavailable" || this.code === "busy";
   }
 }
 
@@ -44,6 +44,10 @@ const selfExplanatory = new Set<ErrorCode>([
   "not_signed_in",
   "rate_limited",
   "registration_closed",
+  "run_deleted",
+  "run_imported",
+  "run_unfinished",
+  "sign_in_expired",
   "vault_locked",
   "wrong_name_or_password",
   "wrong_password",

@@ -1,4 +1,4 @@
-import { type ChangeEvent, useState } from "react";
+import { type ChangeEvent, type SyntheticEvent, useState } from "react";
 
 type KeysOf<T, Value> = { [Key in keyof T]: T[Key] extends Value ? Key : never }[keyof T];
 
@@ -25,8 +25,15 @@ export type Form<T extends object> = ReturnType<typeof useForm<T>>;
 
 /** Returns an onSubmit that keeps the browser from loading a page. */
 export function submitWith(submit: () => void) {
-  return (event: { preventDefault: () => void }) => {
+  return (event: SyntheticEvent) => {
     event.preventDefault();
+    // React would hand a dialog's event on to a form around its opener.
+    event.stopPropagation();
     submit();
   };
+}
+
+/** Reads a number field, which is left out of a request if it is empty. */
+export function numberOf(text: string): number | undefined {
+  return text.trim() === "" ? undefined : Number(text);
 }

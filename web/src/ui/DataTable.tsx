@@ -7,10 +7,11 @@ export interface Column<Row, SortKey extends string = string> {
   header: string;
   cell: (row: Row) => ReactNode;
   /**
-   * A "title" heads the row's card on a phone, and its link is followed by a click anywhere in the row.
-   * A "number" is right-aligned. "actions" have no visible header.
+   * A "title" heads the row's card on a phone, and a click anywhere in the row goes to its link or button.
+   * A "number" is right-aligned, a "mark" is narrow with an upright header, "prose" takes a card's whole
+   * width, and "actions" have no visible header.
    */
-  kind?: "title" | "number" | "actions";
+  kind?: "title" | "number" | "mark" | "prose" | "actions";
   sortKey?: SortKey;
   /** Left out where the table is narrow. */
   minor?: boolean;
@@ -134,7 +135,7 @@ function Header<Row, SortKey extends string>({ column, sort, onSort }: HeaderPro
 function followTitle(event: MouseEvent<HTMLElement>) {
   const onControl = (event.target as Element).closest("a, button, label, summary, dialog, [popover]");
   if (onControl || getSelection()?.isCollapsed === false) return;
-  event.currentTarget.querySelector<HTMLElement>("[data-kind=title] a")?.click();
+  event.currentTarget.querySelector<HTMLElement>("[data-kind=title] :is(a, button)")?.click();
 }
 
 /** A cell with a quieter second line. */

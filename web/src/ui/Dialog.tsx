@@ -1,7 +1,9 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { type ReactNode, useId } from "react";
+import { createPortal } from "react-dom";
 import { useTranslation } from "react-i18next";
+import { submitWith } from "@/lib/useForm";
 import { Button, IconButton } from "./Button";
 import styles from "./Dialog.module.css";
 import { ErrorNotice } from "./Notice";
@@ -20,7 +22,8 @@ interface DialogProps {
 export function Dialog({ title, description, wide, role, onClose, children }: DialogProps) {
   const { t } = useTranslation();
   const id = useId();
-  return (
+  // Outside its opener, so that no style of a table's cell reaches it.
+  return createPortal(
     <dialog
       {...useModal(onClose)}
       role={role}
@@ -35,7 +38,8 @@ export function Dialog({ title, description, wide, role, onClose, children }: Di
       {children}
       {/* Last, so that the dialog's first field takes the focus. */}
       <IconButton small icon={X} label={t("close")} onClick={onClose} className={styles.close} />
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }
 
@@ -59,13 +63,7 @@ export function FormDialog({ action, state, onSubmit, children, ...dialog }: For
   const { t } = useTranslation();
   return (
     <Dialog {...dialog}>
-      <form
-        className={styles.form}
-        onSubmit={(event) => {
-          event.preventDefault();
-          onSubmit();
-        }}
-      >
+      <form className={styles.form} onSubmit={submitWith(onSubmit)}>
         <DialogBody>
           {children}
           <ErrorNotice error={state.error} />

@@ -9,8 +9,10 @@ import {
   LoaderCircle,
   type LucideIcon,
   TriangleAlert,
+  Unplug,
 } from "lucide-react";
 import { useTranslation } from "react-i18next";
+import type { Run } from "@/api/schema";
 import { unknown, useFormat } from "@/i18n/format";
 import { Status } from "./Badge";
 import { Meter } from "./Meter";
@@ -21,6 +23,7 @@ export const statuses = {
   queued: { tone: "neutral", icon: CircleDashed },
   running: { tone: "accent", icon: LoaderCircle },
   paused: { tone: "neutral", icon: CirclePause },
+  interrupted: { tone: "warn", icon: Unplug },
   passed: { tone: "good", icon: CircleCheck },
   notPassed: { tone: "bad", icon: CircleX },
   gaveUp: { tone: "bad", icon: Flag },
@@ -31,14 +34,10 @@ export const statuses = {
 
 export type StatusName = keyof typeof statuses;
 
-interface Standing {
-  outcome: string | null;
-  passed: boolean;
-  paused?: boolean;
-  state?: string;
-}
+type Standing = Pick<Run, "status" | "outcome" | "passed">;
 
 export function statusOf(run: Standing): StatusName {
+  if (run.status !== "ended") return run.status;
   switch (run.outcome) {
     case "completed":
       return run.passed ? "passed" : "notPassed";
@@ -46,12 +45,14 @@ export function statusOf(run: Standing): StatusName {
       return "gaveUp";
     case "budget_exhausted":
       return "censored";
-    case "failed":
-    case "cancelled":
-      return run.outcome;
+    default:
+      return run.outcome ?? "failed";
   }
-  if (run.paused) return "paused";
-  return run.state === "queued" ? "queued" : "running";
+}
+
+/** Whether the run will change with nobody's help. */
+export function isActive(run: Pick<Run, "status">) {
+  return run.status === "queued" || run.status === "running";
 }
 
 export function RunStatus({ run }: { run: Standing }) {
@@ -65,24 +66,23 @@ export function RunStatus({ run }: { run: Standing }) {
 }
 
 /** A run's points with a small bar, or a dash if it was not graded. */
-export function RunScore({ run }: { run: Standing & { score: number | null; max_score: number } }) {
+export function RunScore({ run }: { run: Standing & Pick<Run, "score" | "max_score"> }) {
   const { t } = useTranslation();
   const format = useFormat();
   if (run.score === null) return <span className="muted">{unknown}</span>;
-  const tone = { passed: "good", censored: "warn" }[statusOf(run) as string] as Tone | undefined;
   return (
     <span className={styles.score} title={t("scoreOutOf", { score: run.score, max: run.max_score })}>
       <span className="numeric">
         {format.number(run.score)}
         <span className="muted small"> / {format.number(run.max_score)}</span>
       </span>
-      <Meter label={t("score")} value={run.score} max={run.max_score} tone={tone ?? "neutral"} />
+      <Meter label={t("score")} value={run.score} max={run.max_score} tone={statuses[statusOf(run)].tone} />
     </span>
   );
 }
 
-/** A run's seed. A held-out one stays out of view. */
-export function Seed({ run }: { run: { seed: number | null; split: string | null } }) {
+/** A run's seed. The server withholds one that is held out. */
+export function Seed({ run }: { run: Pick<Run, "seed"> }) {
   const { t } = useTranslation();
-  return run.split === "held-out" ? t("heldOutSeed") : String(run.seed);
+  return run.seed === null ? t("heldOutSeed") : String(run.seed);
 }

@@ -24,12 +24,12 @@ function dismiss(id: number) {
 function show(message: Omit<Message, "id">) {
   const id = ++lastID;
   messages.set([...messages.get(), { ...message, id }].slice(-mostAtOnce));
-  setTimeout(() => dismiss(id), message.tone === "bad" || message.action ? 12_000 : 4_000);
+  setTimeout(() => dismiss(id), message.tone === "bad" || message.action || message.detail ? 12_000 : 4_000);
 }
 
-/** Says that something worked. The action is usually its undoing. */
-export function toast(text: string, action?: Message["action"]) {
-  show({ tone: "good", text, action });
+/** Says that something worked. An action is usually its undoing. */
+export function toast(text: string, more: Pick<Message, "action" | "detail"> = {}) {
+  show({ tone: "good", text, ...more });
 }
 
 /** Reports a failure that has no form to show it. It fits a mutation's onError. */

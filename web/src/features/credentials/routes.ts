@@ -1,9 +1,8 @@
-import { createRoute } from "@tanstack/react-router";
-import { NotFound } from "@/app/Fallbacks";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { appRoute } from "@/app/root";
 
 export const credentialsRoute = createRoute({
   getParentRoute: () => appRoute,
   path: "/credentials",
-  component: NotFound,
+  component: lazyRouteComponent(() => import("./CredentialsPage")),
 });

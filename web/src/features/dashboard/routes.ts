@@ -1,5 +1,8 @@
-import { createRoute } from "@tanstack/react-router";
-import { NotFound } from "@/app/Fallbacks";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { appRoute } from "@/app/root";
 
-export const dashboardRoute = createRoute({ getParentRoute: () => appRoute, path: "/", component: NotFound });
+export const dashboardRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: "/",
+  component: lazyRouteComponent(() => import("./DashboardPage")),
+});

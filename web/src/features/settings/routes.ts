@@ -1,5 +1,8 @@
-import { createRoute } from "@tanstack/react-router";
-import { NotFound } from "@/app/Fallbacks";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { appRoute } from "@/app/root";
 
-export const settingsRoute = createRoute({ getParentRoute: () => appRoute, path: "/settings", component: NotFound });
+export const settingsRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: "/settings",
+  component: lazyRouteComponent(() => import("./SettingsPage")),
+});

@@ -1,0 +1,43 @@
+import type { Translation } from "@/i18n/translation";
+import type en from "./en";
+
+export default {
+  title: "模型配置",
+  description: "每份配置包含模型、接口地址、凭据和参数。",
+  add: "添加模型配置",
+  edit: "编辑 {{name}}",
+  editHint: "已发起的运行仍沿用原来的设置。",
+  none: "还没有模型配置",
+  noneHint: "使用云端模型需先添加凭据，本地服务通常不需要。",
+  addCredential: "添加凭据",
+  protocol: "协议",
+  model: "模型",
+  modelHint: "服务商使用的模型名称。",
+  credential: "凭据",
+  noCredential: "还没有此类凭据，请先到“凭据”页添加。",
+  baseURL: "接口地址",
+  noProgram: "此协议需要调用 {{program}}，但服务器上没有安装。",
+  parameters: "参数",
+  parametersHint: "仅列出此协议支持的参数，下方标注其在协议中的名称。留空则由服务商决定。",
+  defaults: "服务商默认值",
+  names: {
+    temperature: "温度",
+    top_p: "Top-p",
+    max_output_tokens: "输出上限",
+    output_limit_field: "输出上限字段",
+    reasoning_effort: "推理强度",
+    service_tier: "服务等级",
+    extra: "附加 JSON",
+  },
+  extraHint: "会合并到每个请求中，并随运行一起保存，请勿填写机密信息。",
+  extraMalformed: "必须是合法的 JSON 对象。",
+  run: "发起运行",
+  duplicate: "创建副本",
+  saved: "已保存 {{name}}。",
+  deleted: "已删除 {{name}}。",
+  delete: {
+    title: "删除模型配置 {{name}}？",
+    description: "其接口地址和参数将被永久清除，相关的运行记录和凭据会保留。",
+    action: "删除配置",
+  },
+} satisfies Translation<typeof en>;
