@@ -65,7 +65,8 @@ func newPlot(seed draw.Seed) *plot {
 		p.culprits, suspects, taken = nil, []*service{p.impatient, p.impatient}, nil
 	}
 	for _, s := range suspects {
-		free := slices.DeleteFunc(draw.Shuffled(stream, s.resources[:]), func(r *resource) bool { return slices.Contains(taken, r.kind) })
+		// No split rewards any work on the mechanisms of a later one.
+		free := slices.DeleteFunc(draw.Shuffled(stream, s.resources[:]), func(r *resource) bool { return slices.Contains(taken, r.kind) || r.split > splitOf(seed) })
 		r := free[max(0, slices.IndexFunc(free, func(r *resource) bool { return !r.snug }))]
 		p.lookAlikes, taken = append(p.lookAlikes, r), append(taken, r.kind)
 	}
