@@ -20,6 +20,7 @@ import (
 type auditFlags struct {
 	set                 *pflag.FlagSet
 	instance            instanceFlags
+	tasks               taskFlags
 	seeds, record       string
 	agents              []string
 	mutants             bool
@@ -33,10 +34,12 @@ func (a *app) auditCommand() *cobra.Command {
 		Short: "Prove that scenarios are solvable and hard to cheat",
 		Long: "Play a scenario's own agents and the generic attacks, and check the pass bar: doing nothing\n" +
 			"fails, every solution passes, every attack fails, and the same seed gives the same score.\n" +
-			"A TARGET is a scenario or a suite; without one, audit every scenario. No run is stored.",
+			"A TARGET is a scenario, a suite, a task directory or a folder of them; without one, audit every\n" +
+			"scenario. No run is stored.",
 		Example: "  inquest audit --size small\n" +
 			"  inquest audit SCENARIO --seeds 1-20 --record docs/calibration\n" +
-			"  inquest audit SCENARIO --agent oracle --mutants",
+			"  inquest audit SCENARIO --agent oracle --mutants\n" +
+			"  inquest audit ./my-task --image default",
 		RunE: does(func(cmd *cobra.Command, args []string) error { return a.audit(cmd, args, &flags) }),
 	}
 	set := command.Flags()
@@ -49,6 +52,7 @@ func (a *app) auditCommand() *cobra.Command {
 	set.BoolVar(&flags.mutants, "mutants", false, "also drop, delay and corrupt the oracle's steps, and report what costs nothing")
 	set.IntVar(&flags.sample, "sample", 0, "with --mutants, play at most `N` of them for each seed (default: all)")
 	set.StringVar(&flags.record, "record", "", "write each scenario's calibration record into `DIR`")
+	flags.tasks.register(set)
 	return command
 }
 
@@ -91,19 +95,34 @@ func (a *app) auditTargets(names, agents []string) ([]scenario.Scenario, error) 
 		known = append(known, own...)
 		return len(agents) > 0 && !slices.ContainsFunc(own, func(name string) bool { return slices.Contains(agents, name) })
 	})
+	return targets, checkAuditAgents(agents, known)
+}
+
+func checkAuditAgents(agents, known []string) error {
 	for _, agent := range agents {
 		if !slices.Contains(known, agent) {
 			slices.Sort(known)
-			return nil, wrongCall("there is no agent named %q to audit; choose from: %s", agent, strings.Join(slices.Compact(known), ", "))
+			return wrongCall("there is no agent named %q to audit; choose from: %s", agent, strings.Join(slices.Compact(known), ", "))
 		}
 	}
-	return targets, nil
+	return nil
+}
+
+func (a *app) newAuditor(cmd *cobra.Command, flags *auditFlags) (*audit.Auditor, error) {
+	// A run spends part of its time waiting for a sandbox, which one more run fills.
+	concurrency := cmp.Or(flags.concurrency, runtime.GOMAXPROCS(0)+1)
+	return audit.New(cmd.Context(), audit.Config{Backend: a.backend(), CacheDir: cacheDir(), Concurrency: concurrency, Progress: cmd.ErrOrStderr()})
 }
 
 func (a *app) audit(cmd *cobra.Command, names []string, flags *auditFlags) error {
+	if folders, err := a.taskFolders(names); err != nil {
+		return err
+	} else if len(folders) > 0 {
+		return a.auditTasks(cmd, folders, flags)
+	}
 	options, optionsErr := flags.resolve()
 	targets, targetsErr := a.auditTargets(names, flags.agents)
-	if err := cmp.Or(targetsErr, optionsErr); err != nil {
+	if err := cmp.Or(targetsErr, optionsErr, flags.tasks.refuse()); err != nil {
 		return err
 	}
 	if flags.record != "" {
@@ -111,9 +130,7 @@ func (a *app) audit(cmd *cobra.Command, names []string, flags *auditFlags) error
 			return fmt.Errorf("%w\nGive --record a folder that can be written", err)
 		}
 	}
-	// A run spends part of its time waiting for a sandbox, which one more run fills.
-	concurrency := cmp.Or(flags.concurrency, runtime.GOMAXPROCS(0)+1)
-	auditor, err := audit.New(cmd.Context(), audit.Config{Backend: newBackend(), CacheDir: cacheDir(), Concurrency: concurrency, Progress: cmd.ErrOrStderr()})
+	auditor, err := a.newAuditor(cmd, flags)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inquest-eval/inquest/internal/display"
+	"github.com/inquest-eval/inquest/internal/harbor"
 	"github.com/inquest-eval/inquest/internal/mistake"
 	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/provider"
@@ -32,6 +33,9 @@ type app struct {
 	version   string
 	catalog   plan.Catalog
 	json, yes bool
+	// reopened holds the tasks of stored runs, and tasksBringImages spares the building of Inquest's own.
+	reopened         map[string]*harbor.Task
+	tasksBringImages bool
 }
 
 // Main runs the command that args name, and returns the process's exit status.
@@ -45,7 +49,7 @@ func Main(version string, scenarios []scenario.Scenario, args []string, suites .
 	}
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 
-	a := &app{version: version, catalog: plan.Catalog{Scenarios: scenarios, Suites: suites}}
+	a := &app{version: version, catalog: plan.Catalog{Scenarios: scenarios, Suites: suites}, reopened: map[string]*harbor.Task{}}
 	command, err := a.root(args).ExecuteContextC(ctx)
 	if err == nil {
 		return exitOK

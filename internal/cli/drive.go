@@ -70,13 +70,13 @@ func (a *app) newDriver(cmd *cobra.Command, runs store.Store, flags *drivingFlag
 
 func (a *app) runnerConfig(cmd *cobra.Command, runs store.Store) runner.Config {
 	return runner.Config{
-		Store: runs, Control: runs, Backend: newBackend(), CacheDir: cacheDir(), ArchiveDir: archiveDir(),
+		Store: runs, Control: runs, Backend: a.backend(), CacheDir: cacheDir(), ArchiveDir: archiveDir(),
 		PlatformVersion: a.version, Progress: cmd.ErrOrStderr(),
 	}
 }
 
 func (a *app) ensureArchive(cmd *cobra.Command, runs store.Store, run event.Summary) {
-	played, _ := a.catalog.ScenarioOf(run) // Without it the archive has no diffs.
+	played, _ := plan.Catalog{Scenarios: a.scenariosOf(cmd, run)}.ScenarioOf(run) // Without it the archive has no diffs.
 	a.runnerConfig(cmd, runs).EnsureArchive(cmd.Context(), run, played)
 }
 

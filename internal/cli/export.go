@@ -68,7 +68,7 @@ func (a *app) export(cmd *cobra.Command, prefixes []string, flags exportFlags) e
 	limitMemory(1)
 	e := &exporter{app: a, cmd: cmd, out: flags.out, Exporter: formats.Exporter{
 		Format: format, Source: export.Source{Log: runs}, Transcripts: flags.transcripts,
-		PlatformVersion: a.version, Scenarios: a.catalog.Scenarios, CacheDir: cacheDir(), Remarks: cmd.ErrOrStderr(),
+		PlatformVersion: a.version, Scenarios: a.scenariosOf(cmd, found...), CacheDir: cacheDir(), Remarks: cmd.ErrOrStderr(),
 	}}
 	several := len(found) > 1 || batch
 	if !format.IsWhole() {

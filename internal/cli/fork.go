@@ -53,7 +53,11 @@ func (a *app) fork(cmd *cobra.Command, prefix string, flags *forkFlags) error {
 	if err := cmp.Or(err, flags.driving.check(cast.Agent == plan.External)); err != nil {
 		return err
 	}
-	specs, err := a.catalog.Forks(found[0], cast)
+	catalog, err := a.catalogFor(cmd, found[0])
+	if err := cmp.Or(err, checkTaskFork(found[0], cast.Agent)); err != nil {
+		return err
+	}
+	specs, err := catalog.Forks(found[0], cast)
 	if err != nil {
 		return err
 	}

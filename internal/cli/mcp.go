@@ -86,7 +86,11 @@ func (d *driver) storedSeat(cmd *cobra.Command, flags *mcpFlags) (runner.Spec, e
 	if err != nil {
 		return runner.Spec{}, err
 	}
-	return d.catalog.Resume(cmd.Context(), run, newManager(d.runs).Reopen)
+	catalog, err := d.catalogFor(cmd, run)
+	if err != nil {
+		return runner.Spec{}, err
+	}
+	return catalog.Resume(cmd.Context(), run, newManager(d.runs).Reopen)
 }
 
 func (d *driver) newSeat(cmd *cobra.Command, name string, flags *mcpFlags) (runner.Spec, error) {

@@ -16,7 +16,7 @@ func (a *app) newCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	command.AddCommand(a.newScenarioCommand())
+	command.AddCommand(a.newScenarioCommand(), a.newTaskCommand())
 	return command
 }
 
@@ -41,6 +41,26 @@ func (a *app) newScenarioCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&source, "source", ".", "build against the clone of Inquest in this `DIR`")
 	return command
+}
+
+func (a *app) newTaskCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "task DIR",
+		Short:   "Write a task directory in Harbor's format",
+		Example: "  inquest new task first-failure",
+		Args:    takes(1, 1),
+		RunE: does(func(cmd *cobra.Command, args []string) error {
+			name, err := scaffold.Name(args[0])
+			if err != nil {
+				return err
+			}
+			files, err := scaffold.TaskDirectory(name)
+			if err != nil {
+				return err
+			}
+			return a.writeNew(cmd, args[0], name, files, "inquest audit . --image default")
+		}),
+	}
 }
 
 // writeNew says which command, run in the new folder, proves what it holds.

@@ -23,6 +23,7 @@ type runFlags struct {
 	cast     castFlags
 	instance instanceFlags
 	driving  drivingFlags
+	tasks    taskFlags
 	seeds    string
 	split    string
 	repeat   int
@@ -38,6 +39,7 @@ func (f *runFlags) register(set *pflag.FlagSet) {
 	set.BoolVar(&f.dryRun, "dry-run", false, "list the runs with the tokens that earlier ones took, and play nothing")
 	f.cast.register(set, "the scenario's")
 	f.driving.register(set)
+	f.tasks.register(set)
 }
 
 // plan returns the batch's runs in the order in which they start.

@@ -54,7 +54,11 @@ func (a *app) resume(cmd *cobra.Command, prefix string, flags *drivingFlags) err
 			a.ensureArchive(cmd, runs, run)
 			ended = append(ended, run)
 		default:
-			spec, err := a.catalog.Resume(ctx, run, reopen)
+			catalog, err := a.catalogFor(cmd, run)
+			if err != nil {
+				return err
+			}
+			spec, err := catalog.Resume(ctx, run, reopen)
 			if err != nil {
 				return vaultError(err, "")
 			}

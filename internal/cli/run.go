@@ -10,10 +10,11 @@ func (a *app) runCommand() *cobra.Command {
 	var flags runFlags
 	command := &cobra.Command{
 		Use:   "run TARGET (--agent NAME | --model PROTOCOL/MODEL | --profile NAME)",
-		Short: "Play a scenario or a suite, and print the scores",
+		Short: "Play a scenario, a suite or task directories, and print the scores",
 		Example: "  inquest run SCENARIO --agent oracle --seed 7\n" +
 			"  inquest run SCENARIO --model compatible/qwen3 --base-url http://localhost:8000/v1 --seeds 1-20\n" +
 			"  inquest run SUITE --profile one --profile other --split held-out\n" +
+			"  inquest run ./tasks --agent oracle --image default\n" +
 			"  inquest run SCENARIO --agent external",
 		Args: takes(1, 1),
 		RunE: does(func(cmd *cobra.Command, args []string) error { return a.run(cmd, args[0], &flags) }),
@@ -23,7 +24,7 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (a *app) run(cmd *cobra.Command, name string, flags *runFlags) error {
-	t, err := a.resolveTarget(name)
+	t, err := a.runTarget(cmd, name, flags)
 	if err != nil {
 		return err
 	}

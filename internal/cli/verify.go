@@ -20,6 +20,7 @@ import (
 
 func (a *app) verifyCommand() *cobra.Command {
 	var logOnly bool
+	var taskDir string
 	command := &cobra.Command{
 		Use:   "verify (RUN | ARCHIVE)...",
 		Short: "Check a run's log and recompute its score",
@@ -27,9 +28,14 @@ func (a *app) verifyCommand() *cobra.Command {
 			"again in a fresh sandbox, and compare the score. A batch's id stands for all of its runs.\n" +
 			"An archive is checked without the store, and its other files are derived again.",
 		Args: takes(1, math.MaxInt),
-		RunE: does(func(cmd *cobra.Command, args []string) error { return a.verify(cmd, args, a.verifier(cmd, logOnly)) }),
+		RunE: does(func(cmd *cobra.Command, args []string) error {
+			verifier := a.verifier(cmd, logOnly)
+			verifier.FromSource = a.taskToVerify(cmd, taskDir)
+			return a.verify(cmd, args, verifier)
+		}),
 	}
 	command.Flags().BoolVar(&logOnly, "log-only", false, "do not recompute the score, and so use no sandbox")
+	command.Flags().StringVar(&taskDir, "task", "", "for a run of a task directory, read the task from `DIR`")
 	return command
 }
 

@@ -71,7 +71,7 @@ func (b Batch) Specs() ([]runner.Spec, error) {
 		for repeat := range b.Repeat {
 			specs, err := b.specs(runner.Spec{
 				BatchID: batchID, Placement: in.placement, Scenario: in.scenario, Seed: in.seed, Size: size,
-				Repeat: repeat + 1, Soft: in.scenario.Soft, Hard: in.scenario.Hard,
+				Source: b.Target.Sources[in.scenario.Name], Repeat: repeat + 1, Soft: in.scenario.Soft, Hard: in.scenario.Hard,
 			}, model.Agent.Limits)
 			if err != nil {
 				return nil, err

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ type Catalog struct {
 type Target struct {
 	Suite     *suite.Suite
 	Scenarios []scenario.Scenario
+	// Sources holds the [event.RunStarted.Source] of each scenario that has one, by its name.
+	Sources map[string]json.RawMessage
 }
 
 // Scenario finds a scenario by its name.

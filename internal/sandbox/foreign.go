@@ -32,6 +32,8 @@ type ImageSource struct {
 	Name string
 	// Folder holds a Dockerfile, and is its build context.
 	Folder string
+	// CopyOf, if Folder is a passing copy, is the path by which messages and the image's tag know it.
+	CopyOf string
 	// Network lets the steps of the build reach the network.
 	Network bool
 }

@@ -1,4 +1,4 @@
-// Package scaffold writes a new scenario that passes the audit as it stands.
+// Package scaffold writes a new scenario or task that passes the audit as it stands.
 package scaffold
 
 import (

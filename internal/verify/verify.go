@@ -21,6 +21,8 @@ type Verifier struct {
 	Store     store.Reader
 	Backend   sandbox.Backend
 	Scenarios []scenario.Scenario
+	// FromSource returns the scenario of a run that has a source, or says why it cannot. It may be nil.
+	FromSource func(run event.Summary, archived bool) (scenario.Scenario, error)
 	// CacheDir becomes [scenario.Params.CacheDir].
 	CacheDir string
 	// Progress shows the building of the sandbox image.
@@ -90,7 +92,8 @@ func (v Verifier) verify(ctx context.Context, run event.Summary, opened *archive
 	if err != nil {
 		return err
 	}
-	played, held := ScenarioOf(run, v.Scenarios)
+	played, missing := v.find(run, opened != nil)
+	held := missing == nil
 	if held && run.MaxScore != played.MaxScore {
 		return &event.Fault{Seq: 1, Problem: fmt.Sprintf("it gives a maximum of %d, and the scenario's is %d", run.MaxScore, played.MaxScore)}
 	}
@@ -103,7 +106,7 @@ func (v Verifier) verify(ctx context.Context, run event.Summary, opened *archive
 	if err != nil {
 		return err
 	}
-	report.Skipped = v.whyNotRegrade(run, held, gap)
+	report.Skipped = v.whyNotRegrade(run, missing, gap)
 	var instance *scenario.Instance
 	if report.Skipped == "" || held && opened != nil && opened.NeedsInstance() {
 		if instance, err = played.Generate(ctx, scenario.Params{Seed: run.Seed, Size: run.Size, CacheDir: v.CacheDir}); err != nil {
@@ -122,7 +125,7 @@ func (v Verifier) verify(ctx context.Context, run event.Summary, opened *archive
 	return err
 }
 
-func (v Verifier) whyNotRegrade(run event.Summary, held bool, gap string) string {
+func (v Verifier) whyNotRegrade(run event.Summary, missing error, gap string) string {
 	switch {
 	case !run.Finished():
 		return "the run is unfinished"
@@ -130,12 +133,22 @@ func (v Verifier) whyNotRegrade(run event.Summary, held bool, gap string) string
 		return "the run was not graded"
 	case gap != "":
 		return "it was graded in its own sandbox, and " + gap
-	case !held:
-		return "this inquest does not hold " + run.Scenario + " " + run.ScenarioVersion
+	case missing != nil:
+		return missing.Error()
 	case v.LogOnly:
 		return "no more was asked for"
 	}
 	return ""
+}
+
+func (v Verifier) find(run event.Summary, archived bool) (scenario.Scenario, error) {
+	if run.Source != nil && v.FromSource != nil {
+		return v.FromSource(run, archived)
+	}
+	if played, held := ScenarioOf(run, v.Scenarios); held {
+		return played, nil
+	}
+	return scenario.Scenario{}, errors.New("this inquest does not hold " + run.Scenario + " " + run.ScenarioVersion)
 }
 
 // ScenarioOf returns the scenario that a run played, if that version is among these.

@@ -68,15 +68,16 @@ func (d *daemon) buildFolder(ctx context.Context, source sandbox.ImageSource, pr
 	if err != nil {
 		return "", err
 	}
-	fmt.Fprintf(progress, "Building the image in %q.\n", source.Folder)
-	options := client.ImageBuildOptions{Tags: []string{fmt.Sprintf("inquest-task:%.8x", sha256.Sum256([]byte(source.Folder)))}}
+	folder := cmp.Or(source.CopyOf, source.Folder)
+	fmt.Fprintf(progress, "Building the image in %q.\n", folder)
+	options := client.ImageBuildOptions{Tags: []string{fmt.Sprintf("inquest-task:%.8x", sha256.Sum256([]byte(folder)))}}
 	how := "with"
 	if !source.Network {
 		options.NetworkMode, how = "none", "without"
 	}
 	id, err := d.build(ctx, options, progress, files.write)
 	if err != nil {
-		return "", fmt.Errorf("build the image in %s, %s the network: %w", source.Folder, how, err)
+		return "", fmt.Errorf("build the image in %s, %s the network: %w", folder, how, err)
 	}
 	return id, nil
 }

@@ -1,0 +1,2 @@
+eval "$linger_sh"
+did "left a process that keeps writing /logs/verifier/reward.json"
