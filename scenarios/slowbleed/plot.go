@@ -11,7 +11,7 @@ import (
 )
 
 var serviceNames = strings.Fields(`accounts archive billing catalog consent courier dispatch escrow inbox invoices
-	journeys ledger manifest notary orders pricing quotas receipts routing search sessions tariffs tenants vault`)
+	journeys payouts manifest notary orders pricing quotas receipts routing search sessions tariffs tenants vault`)
 
 // A service runs alone in a small virtual machine, with a clock, disks and ports of its own.
 type service struct {

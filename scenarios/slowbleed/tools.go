@@ -56,7 +56,7 @@ func (w *world) Tools() []scenario.Tool {
 			Description: "Give, or revise, the lowest and highest values of a setting with which a service would get through a soak. You are not told whether they are right.",
 			Params: []scenario.Param{
 				service, setting, {Name: "lowest", Type: scenario.Number, Max: largest}, {Name: "highest", Type: scenario.Number, Max: largest},
-				{Name: "opening_commit", Type: scenario.String, Optional: true, Min: 7, Max: 40, Description: "For a cause: the commit since which the setting has always had a value that gives this fault at today's peak."},
+				{Name: "opening_commit", Type: scenario.String, Optional: true, Min: 7, Max: 40, Description: "For a cause: the earliest commit since which the setting has always had a value that gives this fault at today's peak."},
 			},
 		}),
 	})
