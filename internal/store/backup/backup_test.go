@@ -224,10 +224,10 @@ func TestABadFileRestoresNothing(t *testing.T) {
 	_, err := Write(t.Context(), &buffer, Installation{Store: fill(t, newSQLite(t)), Secrets: []string{key}})
 	check(t, err)
 	good := buffer.Bytes()
-	edited := func(old, new string) []byte {
+	edited := func(from, to string) []byte {
 		return rewritten(t, good, func(header *tar.Header, data string) string {
-			header.Name = strings.Replace(header.Name, old, new, 1)
-			return strings.Replace(data, old, new, 1)
+			header.Name = strings.Replace(header.Name, from, to, 1)
+			return strings.Replace(data, from, to, 1)
 		})
 	}
 	link := rewritten(t, good, func(header *tar.Header, data string) string {

@@ -37,13 +37,13 @@ func freeze(s *Store) {
 	s.leases.renewing.Wait()
 }
 
-func takeOver(t *testing.T, s *Store) (held context.Context, release func()) {
-	held, err := backoff.Retry(t.Context(), func() (held context.Context, err error) {
-		held, release, err = s.Claim(t.Context(), "run")
-		return held, err
+func takeOver(t *testing.T, s *Store) (release func()) {
+	release, err := backoff.Retry(t.Context(), func() (func(), error) {
+		_, release, err := s.Claim(t.Context(), "run")
+		return release, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(50*time.Millisecond)), backoff.WithMaxElapsedTime(time.Minute))
 	check(t, err)
-	return held, release
+	return release
 }
 
 func expectEvents(t *testing.T, s *Store, want int) {
@@ -59,7 +59,7 @@ func TestAFrozenHolderNeverWritesAgain(t *testing.T) {
 	frozen, heir := mustOpen(t, config), mustOpen(t, config)
 	held, journal := drive(t, frozen)
 	freeze(frozen)
-	_, release := takeOver(t, heir)
+	release := takeOver(t, heir)
 	// The heir has written nothing, so only the fence stands in the way, also after its release.
 	for range 2 {
 		if _, err := journal.Append(held, 0, &event.Notice{}); !errors.Is(err, store.ErrClaimLost) {

@@ -117,7 +117,7 @@ func (t *loaded) insert(ctx context.Context, tx Conn, chunk Chunk) error {
 				return fmt.Errorf("row %d: %w", t.rows+1, err)
 			}
 			rows[i] = `(` + args.Add(values...) + `)`
-			t.tally.add(line)
+			t.add(line)
 		}
 		if _, err := tx.Exec(ctx, `INSERT INTO `+quoted(t.name)+` (`+quoted(t.given...)+`) VALUES `+strings.Join(rows, ", "), args...); err != nil {
 			return err

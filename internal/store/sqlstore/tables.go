@@ -11,7 +11,7 @@ import (
 // isLocal reports whether a table is about one database or its live processes. Every other table
 // is copied, also one that a later migration adds.
 func isLocal(table string) bool {
-	return slices.Contains([]string{"goose_db_version", "blobs", "installation", "claims", "workers"}, table) ||
+	return slices.Contains([]string{"goose_db_version", "blobs", "installation", "claims", "workers", "letters"}, table) ||
 		strings.HasPrefix(table, "sqlite_") || strings.HasPrefix(table, "river_")
 }
 
