@@ -16,20 +16,28 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var prepare bool
+	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that this machine can play runs, and say which limits it enforces",
 		Args:  takes(0, 0),
-		RunE:  does(a.doctor),
+		RunE:  does(func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd, prepare) }),
 	}
+	command.Flags().BoolVar(&prepare, "prepare", false, "first build the sandbox image, if it is missing")
+	return command
 }
 
-func (a *app) doctor(cmd *cobra.Command, _ []string) error {
-	ctx, out := cmd.Context(), cmd.OutOrStdout()
+func (a *app) doctor(cmd *cobra.Command, prepare bool) error {
+	ctx, out, backend := cmd.Context(), cmd.OutOrStdout(), newBackend()
+	if prepare {
+		if _, err := backend.Prepare(ctx, cmd.ErrOrStderr()); err != nil {
+			return err
+		}
+	}
 	findings := append([]sandbox.Finding{
 		diagnoseStore(ctx),
 		diagnoseFolder("cache", cacheDir(), "INQUEST_CACHE", tryWriting(cacheDir())),
-	}, newBackend().Diagnose(ctx)...)
+	}, backend.Diagnose(ctx)...)
 	var err error
 	if a.json {
 		err = printLines(out, findings)

@@ -14,6 +14,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/sandbox"
 	"github.com/inquest-eval/inquest/internal/sandbox/bubblewrap"
 	"github.com/inquest-eval/inquest/internal/sandbox/docker"
+	"github.com/inquest-eval/inquest/internal/sandbox/image"
 )
 
 const sandboxVariable = "INQUEST_SANDBOX"
@@ -61,5 +62,5 @@ func newBackend() sandbox.Backend {
 			CacheDir: cacheDir(), Image: os.Getenv(docker.ImageVariable), Runtime: os.Getenv(docker.RuntimeVariable),
 		}), cacheDir())
 	}
-	return cache.Bounded(bubblewrap.New(bubblewrap.Config{CacheDir: cacheDir()}), cacheDir())
+	return cache.Bounded(bubblewrap.New(bubblewrap.Config{CacheDir: cacheDir(), Root: os.Getenv(image.RootVariable)}), cacheDir())
 }

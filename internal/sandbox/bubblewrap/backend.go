@@ -28,6 +28,8 @@ type Config struct {
 	// Guest is the path of inquest-guest. By default it lies beside this executable, or else
 	// beside the inquest on PATH.
 	Guest string
+	// Root is an image that was built ahead of time. By default one is built in the cache.
+	Root string
 }
 
 // A Backend starts bubblewrap sandboxes.
@@ -60,15 +62,16 @@ func (b *Backend) Prepare(ctx context.Context, progress io.Writer) (sandbox.Repo
 	if progress == nil {
 		progress = io.Discard
 	}
+	built, err := b.findImage()
 	// Nobody should sit through a build only to learn that no sandbox can start.
-	if _, err := image.Find(b.imageDir()); errors.Is(err, image.ErrNotBuilt) {
+	if errors.Is(err, image.ErrNotBuilt) {
 		for _, finding := range b.requirements(ctx) {
 			if !finding.OK {
 				return sandbox.Report{}, cmp.Or(ctx.Err(), fmt.Errorf("the sandbox cannot start: %s.\n%s", finding.Detail, finding.Remedy))
 			}
 		}
+		built, err = image.Ensure(ctx, b.imageDir(), progress)
 	}
-	built, err := image.Ensure(ctx, b.imageDir(), progress)
 	if err != nil {
 		return sandbox.Report{}, err
 	}
@@ -91,6 +94,13 @@ func (b *Backend) NewSocketDir() (dir string, remove func(), err error) {
 }
 
 func (b *Backend) imageDir() string { return filepath.Join(b.store.Dir, "images") }
+
+func (b *Backend) findImage() (image.Image, error) {
+	if b.config.Root != "" {
+		return image.At(b.config.Root)
+	}
+	return image.Find(b.imageDir())
+}
 
 func (b *Backend) enforcement() sandbox.Report {
 	report := sandbox.Report{

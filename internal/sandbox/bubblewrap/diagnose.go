@@ -85,10 +85,12 @@ func (b *Backend) diagnoseNamespaces(bwrap, guest string) sandbox.Finding {
 
 func (b *Backend) diagnoseImage() (finding sandbox.Finding, built bool) {
 	const name = "image"
-	found, err := image.Find(b.imageDir())
+	found, err := b.findImage()
 	switch {
 	case err == nil:
 		return passed(name, found.Digest), true
+	case b.config.Root != "":
+		return failed(name, err.Error(), "Correct it, or unset it to have an image built."), false
 	case !errors.Is(err, image.ErrNotBuilt):
 		return failed(name, err.Error(), "Delete "+b.imageDir()+", and the next run builds it again."), false
 	}

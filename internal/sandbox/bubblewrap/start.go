@@ -10,7 +10,6 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/sandbox"
 	"github.com/inquest-eval/inquest/internal/sandbox/hostdir"
-	"github.com/inquest-eval/inquest/internal/sandbox/image"
 	"github.com/inquest-eval/inquest/internal/sandbox/remote"
 	sdk "github.com/inquest-eval/inquest/scenario/sandbox"
 )
@@ -78,7 +77,7 @@ func (b *Backend) plan(spec sandbox.Spec) (*plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w. %s", err, installGuest)
 	}
-	built, err := image.Find(b.imageDir())
+	built, err := b.findImage()
 	if err != nil {
 		return nil, err
 	}

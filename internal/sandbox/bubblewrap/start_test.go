@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/sandbox"
 	"github.com/inquest-eval/inquest/internal/sandbox/bubblewrap"
+	"github.com/inquest-eval/inquest/internal/sandbox/image"
 	"github.com/inquest-eval/inquest/internal/sandbox/sandboxtest"
 )
 
@@ -111,4 +112,23 @@ func TestGuestIsFoundBesideInquest(t *testing.T) {
 	box, err := bubblewrap.New(bubblewrap.Config{CacheDir: sandboxtest.CacheDir(t)}).Start(t.Context(), sandbox.Spec{})
 	must(t, err)
 	must(t, box.Close())
+}
+
+func TestImageBuiltAheadOfTime(t *testing.T) {
+	want, err := sandboxtest.Backend(t).Prepare(t.Context(), nil)
+	must(t, err)
+	built, err := image.Find(filepath.Join(sandboxtest.CacheDir(t), "sandbox", "images"))
+	must(t, err)
+	config := bubblewrap.Config{CacheDir: t.TempDir(), Guest: sandboxtest.Guest(t), Root: built.Root}
+	backend := bubblewrap.New(config)
+	if got, err := backend.Prepare(t.Context(), nil); err != nil || got != want {
+		t.Errorf("got %+v, %v, want %+v", got, err, want)
+	}
+	if found := sandbox.DiagnoseContract(t.Context(), backend); !found.OK {
+		t.Error(found.Detail)
+	}
+	config.Root = t.TempDir()
+	if _, err := bubblewrap.New(config).Prepare(t.Context(), nil); err == nil || !strings.Contains(err.Error(), image.RootVariable) {
+		t.Errorf("an empty root gives %v", err)
+	}
 }

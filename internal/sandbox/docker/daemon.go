@@ -102,6 +102,11 @@ func hasOption(info system.Info, name string) bool {
 	})
 }
 
+// unfiltered reports whether containers get no seccomp filter unless they ask for one.
+func (d *daemon) unfiltered() bool {
+	return slices.Contains(d.info.SecurityOptions, "name=seccomp,profile=unconfined")
+}
+
 // has reports whether a cgroup backs a limit. Without any, a daemon accepts limits and drops them.
 func (d *daemon) has(controller bool) bool { return controller && d.info.CgroupDriver != "none" }
 

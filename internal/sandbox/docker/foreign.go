@@ -112,6 +112,9 @@ func (b *Backend) startForeign(ctx context.Context, spec sandbox.ForeignSpec) (*
 	f := &foreign{imageUser: image.Config.User, workdir: path.Join("/", cmp.Or(spec.Workdir, image.Config.WorkingDir))}
 	p := d.newPlan(image.ID, "0:0", limits, "foreign")
 	p.config.WorkingDir, p.host.ShmSize = f.workdir, limits.MemoryBytes/2
+	if d.unfiltered() {
+		p.host.SecurityOpt = append(p.host.SecurityOpt, "seccomp="+setupProfile)
+	}
 	if spec.Network {
 		p.host.NetworkMode = "bridge"
 	}
@@ -149,7 +152,7 @@ func (d *daemon) departures(ctx context.Context, box sdk.Sandbox, spec sandbox.F
 		"the image is not Inquest's own",
 		"the root file system is writable, and has no size limit",
 		"the guest runs as root inside, with Docker's default capabilities",
-		"the seccomp filter is the daemon's default one, and the user namespace is the daemon's",
+		"the seccomp filter is a looser one, and the user namespace is the daemon's",
 		"Docker's own mounts are visible, such as /sys and /etc/resolv.conf",
 		"changes to files are not recorded",
 	}

@@ -98,6 +98,7 @@ func (d *daemon) planSandbox(image string, spec sandbox.Spec) (*plan, error) {
 	setup, err := json.Marshal(spec.Setup())
 	p := d.newPlan(image, agentUser, spec.Limits, "nest", string(setup))
 	p.host.ReadonlyRootfs, p.host.CapDrop, p.host.SecurityOpt = true, []string{"ALL"}, securityOptions
+	p.config.NetworkDisabled = true // Spares the daemon the work of setting up no network.
 	// The kernel gives the guest a /proc of its own only if nothing of the container's is covered.
 	p.host.MaskedPaths, p.host.ReadonlyPaths = []string{}, []string{}
 	if spec.Sockets != "" {

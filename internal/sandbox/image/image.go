@@ -21,6 +21,9 @@ import (
 )
 
 const (
+	// RootVariable names the environment variable that holds the folder for [At].
+	RootVariable = "INQUEST_SANDBOX_ROOT"
+
 	suite = "bookworm"
 	// Manifest lists every installed package with its version.
 	Manifest = "usr/share/inquest/packages"
@@ -35,6 +38,8 @@ var (
 	afterScript string
 	//go:embed Dockerfile
 	dockerfile string
+	//go:embed bootstrap.sh
+	bootstrapScript string
 )
 
 // ErrNotBuilt reports that a folder holds no image of the current recipe.
@@ -61,6 +66,18 @@ func Find(dir string) (Image, error) {
 	}
 	if err != nil {
 		return Image{}, fmt.Errorf("read the sandbox image: %w", err)
+	}
+	return Image{Root: root, Digest: Digest(installed)}, nil
+}
+
+// At returns an image that was built ahead of time, and is no part of a cache.
+func At(root string) (Image, error) {
+	installed, err := os.ReadFile(filepath.Join(root, Manifest))
+	if err == nil {
+		root, err = filepath.Abs(root)
+	}
+	if err != nil {
+		return Image{}, fmt.Errorf("$%s holds no sandbox image: %w", RootVariable, err)
 	}
 	return Image{Root: root, Digest: Digest(installed)}, nil
 }
@@ -118,5 +135,7 @@ func Recipe() string {
 
 // BuildContext returns the files from which Docker builds the same root.
 func BuildContext() map[string]string {
-	return map[string]string{"Dockerfile": dockerfile, "packages.txt": packages, "before.sh": beforeScript, "after.sh": afterScript}
+	return map[string]string{
+		"Dockerfile": dockerfile, "bootstrap.sh": bootstrapScript, "packages.txt": packages, "before.sh": beforeScript, "after.sh": afterScript,
+	}
 }

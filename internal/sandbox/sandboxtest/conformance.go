@@ -2,6 +2,7 @@ package sandboxtest
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,7 +14,9 @@ import (
 
 // Conformance checks a prepared backend against the contract, and against the ways in which an
 // agent can wear a sandbox out. Every load in it ends by itself, even if a limit does not hold.
-func Conformance(t *testing.T, backend sandbox.Backend) {
+// If parts are named, it runs only those.
+func Conformance(t *testing.T, backend sandbox.Backend, parts ...string) {
+	ran := 0
 	for _, part := range []struct {
 		name string
 		run  func(*testing.T, suite)
@@ -28,7 +31,13 @@ func Conformance(t *testing.T, backend sandbox.Backend) {
 		{"Limits", testLimits},
 		{"Tools", testTools},
 	} {
-		t.Run(part.name, func(t *testing.T) { part.run(t, suite{backend}) })
+		if len(parts) == 0 || slices.Contains(parts, part.name) {
+			ran++
+			t.Run(part.name, func(t *testing.T) { part.run(t, suite{backend}) })
+		}
+	}
+	if ran < len(parts) {
+		t.Errorf("not all of %q are parts of the suite", parts)
 	}
 }
 
