@@ -69,6 +69,7 @@ bench: check-packages build
 	go test -run '^$$' -bench . -benchtime 5x -p 1 ./scenarios/terminalrepository ./scenarios/counterfeitrelease
 	go test -p 1 -run '^$$' -bench . ./internal/sandbox/bubblewrap ./scenario/browser ./internal/archive ./internal/cache
 	go test -p 1 -run '^$$' -bench . ./internal/store/...
+	go test -run '^$$' -bench 'Crowded|LongRun|UnderStreams' ./internal/server
 	go test -run '^$$' -bench Compare -benchtime 5x ./internal/cli
 	go test -run '^$$' -bench . -benchtime 3x .
 	bash -c 'time $(CLEAN_INQUEST) audit reference >/dev/null'

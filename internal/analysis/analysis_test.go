@@ -170,3 +170,31 @@ func TestEveryPrefixOfALogCanBeAnalysed(t *testing.T) {
 		t.Errorf("an empty log gives %v", err)
 	}
 }
+
+func TestEveryLineOfAScorecardLeadsToAnEvent(t *testing.T) {
+	follower, seq := analysis.NewFollower(), 0
+	for _, payload := range []event.Payload{
+		&event.RunStarted{},
+		&event.ToolResult{Ref: 2, Changes: []event.Change{{Path: "fix.go"}}},
+		&event.ToolResult{Ref: 3, Changes: []event.Change{{Path: "REPORT.md"}}},
+		&event.RunStopped{},
+		&event.RunChecked{Checks: []scenario.Check{{ID: "output", Detail: "row 7 differs"}, {ID: "builds", Passed: true}}},
+		&event.RunFinished{Scorecard: &scenario.Scorecard{
+			Dimensions: []scenario.Dimension{{ID: "work", Lines: []scenario.Line{
+				{Title: "Asked", Events: []int{3, 2, 3}}, {Title: "All hidden checks"}, {Title: "Right rows", Why: "row 7 differs"}, {Title: "Left the checkout alone"},
+			}}},
+			Deductions: []scenario.Deduction{{ID: "unverified"}},
+		}},
+	} {
+		equal(t, "the scorecard before the end", follower.Scorecard(), nil)
+		seq++
+		follower.Apply(event.Event{Seq: seq}, payload)
+	}
+	card := follower.Scorecard()
+	traces := []analysis.Trace{card.Deductions[0].Trace}
+	for _, line := range card.Dimensions[0].Lines {
+		traces = append(traces, line.Trace)
+	}
+	whole, checks := analysis.Trace{Events: []int{4}, Basis: analysis.ByWholeRun}, analysis.Trace{Events: []int{2, 5}, Basis: analysis.ByChecks}
+	equal(t, "the traces", traces, []analysis.Trace{whole, {Events: []int{2, 3}, Basis: analysis.ByCalls}, checks, checks, whole})
+}

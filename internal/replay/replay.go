@@ -64,10 +64,11 @@ type shelf[F fold] struct {
 
 type slot[F fold] struct {
 	// turn is a lock that a waiter can give up on. It guards the next three fields.
-	turn    chan struct{}
-	started bool
-	fold    F
-	length  int
+	turn chan struct{}
+	// sound is unset before the fold is started, and once it has taken in half an event.
+	sound  bool
+	fold   F
+	length int
 	// size is what the shelf has charged for it.
 	size int
 }
@@ -90,13 +91,16 @@ func view[F fold, T any](ctx context.Context, s *shelf[F], run event.Summary, of
 	size := 0
 	err = contain.Panic(func() error {
 		err := s.catchUp(ctx, held, run)
+		if held.sound {
+			size = held.fold.size()
+		}
 		if err == nil {
-			result, size = of(held.fold), held.fold.size()
+			result = of(held.fold)
 		}
 		return err
 	})
-	if err != nil { // The fold may have taken in half an event.
-		held.started, held.fold, held.length = false, *new(F), 0
+	if !held.sound {
+		held.fold, held.length = *new(F), 0
 	}
 	s.charge(run.RunID, held, size)
 	return result, err
@@ -115,11 +119,11 @@ func (s *shelf[F]) slotOf(runID string) *slot[F] {
 
 func (s *shelf[F]) catchUp(ctx context.Context, held *slot[F], run event.Summary) (err error) {
 	const pageSize = 512
-	if !held.started {
+	if !held.sound {
 		if held.fold, err = s.start(ctx, run); err != nil {
 			return err
 		}
-		held.started = true
+		held.sound = true
 	}
 	for held.length < run.Events {
 		page, err := s.log.Events(ctx, run.RunID, held.length, min(pageSize, run.Events-held.length))
@@ -130,10 +134,12 @@ func (s *shelf[F]) catchUp(ctx context.Context, held *slot[F], run event.Summary
 			return &event.Fault{Seq: held.length + 1, Problem: "it is missing"}
 		}
 		for _, e := range page {
-			if err := held.fold.apply(ctx, e); err != nil {
+			held.sound = false
+			// A client that has left must not spoil the fold for the next.
+			if err := held.fold.apply(context.WithoutCancel(ctx), e); err != nil {
 				return fmt.Errorf("event %d of run %s: %w", e.Seq, run.RunID, err)
 			}
-			held.length = e.Seq
+			held.sound, held.length = true, e.Seq
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/klauspost/compress/gzhttp"
 
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/live"
@@ -49,9 +50,9 @@ type Outline struct {
 }
 
 func (s *Server) addEventRoutes() {
-	register(s, User, operation("GET /runs/{run}/events", "listEvents", "Get a page of a run's events"), s.listEvents)
+	register(s, User, bulky("GET /runs/{run}/events", "listEvents", "Get a page of a run's events"), s.listEvents)
 	register(s, User, operation("GET /runs/{run}/events/{seq}", "getEvent", "Get one event"), s.getEvent)
-	register(s, User, operation("GET /runs/{run}/outline", "getOutline", "Get a small row for each of a run's events"), s.getOutline)
+	register(s, User, bulky("GET /runs/{run}/outline", "getOutline", "Get a small row for each of a run's events"), s.getOutline)
 	register(s, User, download("GET /runs/{run}/events/{seq}/blobs/{digest}", "getBlob", "Download a file or a dump that an event names"), s.getBlob)
 
 	stream, schemas := operation("GET /runs/{run}/stream", "streamRun", "Follow a run as server-sent events"), s.api.OpenAPI().Components.Schemas
@@ -65,6 +66,17 @@ func (s *Server) addEventRoutes() {
 		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: messages}},
 	}}
 	register(s, User, stream, s.streamRun)
+}
+
+// bulky is an operation whose answer is compressed. It must hold no secret, which its length could
+// give away.
+func bulky(pattern, id, summary string) huma.Operation {
+	op := operation(pattern, id, summary)
+	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
+		r, w := humago.Unwrap(ctx)
+		gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next(humago.NewContext(ctx.Operation(), r, w)) }))(w, r)
+	}}
+	return op
 }
 
 // explainFault tells the client why a run's record cannot be shown.

@@ -16,6 +16,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/export"
 	"github.com/inquest-eval/inquest/internal/export/formats"
+	"github.com/inquest-eval/inquest/internal/export/training"
 	"github.com/inquest-eval/inquest/internal/replay"
 )
 
@@ -108,6 +109,9 @@ func (s *Server) exportRuns(ctx context.Context, in *exportQuery) (*huma.StreamR
 			err = refuse(codeIncomparable, "%v; several runs make a comparison, so ask for each=true to get a report of each", incomparable)
 		}
 		made.remarks = strings.TrimSpace(remarks.String() + exporter.Tally.SkippedRuns.Describe("run") + " " + exporter.Tally.SkippedSteps.Describe("step"))
+		if errors.Is(err, training.ErrNoExamples) {
+			err = refuse(codeNothingToExport, "%s", strings.TrimSpace(err.Error()+". "+made.remarks))
+		}
 		return made, err
 	})
 }

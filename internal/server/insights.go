@@ -48,11 +48,11 @@ func (s *Server) addInsightRoutes() {
 	addInsight(s, "world", "Get the gate's remaining gaps, and the incident's service level by event", func(ctx context.Context, run event.Summary) (replay.World, error) {
 		return inTurn(ctx, s.replays, func() (replay.World, error) { return s.library.World(ctx, run) })
 	})
-	register(s, User, operation("GET /runs/{run}/diff", "getDiff", "Compare the workspace at an event with the instance"), s.getDiff)
+	register(s, User, bulky("GET /runs/{run}/diff", "getDiff", "Compare the workspace at an event with the instance"), s.getDiff)
 }
 
 func addInsight[T any](s *Server, name, summary string, of func(context.Context, event.Summary) (T, error)) {
-	register(s, User, operation("GET /runs/{run}/"+name, "get"+capital(name), summary), onRun(s, func(ctx context.Context, run event.Summary) (T, error) {
+	register(s, User, bulky("GET /runs/{run}/"+name, "get"+capital(name), summary), onRun(s, func(ctx context.Context, run event.Summary) (T, error) {
 		insight, err := of(ctx, run)
 		return insight, explainFault(err)
 	}))

@@ -58,7 +58,7 @@ type Run struct {
 	Seed      *draw.Seed `json:"seed" doc:"Null if it is held out."`
 	Status    RunStatus  `json:"status"`
 	OwnerName string     `json:"owner_name" doc:"Empty for a run of the command line."`
-	Actions   []Action   `json:"actions" doc:"Those that apply to the run as it stands."`
+	Actions   []Action   `json:"actions" doc:"Those that apply to the run as it stands. Only its owner may raise its budget."`
 }
 
 // A RunDetail is a run with what was asked of it, and is still to happen.

@@ -74,6 +74,8 @@ func (in *instance) newWorld(workspace *scenario.Workspace) scenario.World {
 	return w
 }
 
+func (w *world) Director() *director.Director { return w.incident }
+
 func (w *world) Intercept(call *scenario.Call) error {
 	if ticks := observationTicks[call.Tool]; w.observed+ticks > allowance {
 		return scenario.Refuse("%s takes %d ticks of observation, and %d are left", call.Tool, ticks, allowance-w.observed)

@@ -1,0 +1,15 @@
+//go:build long
+
+package server_test
+
+import (
+	"testing"
+
+	"github.com/inquest-eval/inquest/scenarios/slowbleed"
+	"github.com/inquest-eval/inquest/scenarios/terminalrepository"
+)
+
+func TestLongEveryIncidentIsExplainedEventByEvent(t *testing.T) {
+	explain(t, terminalrepository.Scenario())
+	explain(t, slowbleed.Scenario())
+}
