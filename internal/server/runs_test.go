@@ -81,7 +81,7 @@ func TestAnothersRunIsAsIfItDidNotExist(t *testing.T) {
 	bodies := map[string]any{"forkRun": server.NewFork{Cast: server.Cast{Agent: "nop"}}, "raiseRunBudget": server.BudgetChange{MaxToolCalls: new(int64(0))}}
 	swept := 0
 	for _, route := range s.Routes() {
-		if path := strings.TrimPrefix(route.Path, server.Prefix); strings.Contains(path, "{run}") || strings.Contains(path, "{batch}") {
+		if path := strings.TrimPrefix(route.Path, server.Prefix); route.Operation != nil && (strings.Contains(path, "{run}") || strings.Contains(path, "{batch}")) {
 			s.Bob.Do(route.Method, fill.Replace(path), bodies[route.Operation.OperationID]).WantProblem("not_found")
 			if swept++; route.Method == http.MethodGet && !strings.HasSuffix(path, "/stream") {
 				s.Alice.Get(fill.Replace(path)).Want(http.StatusOK)
