@@ -104,7 +104,9 @@ func (r *Report) setQueue(status worker.Status) {
 	for _, need := range slices.Sorted(maps.Keys(status.Unplayable)) {
 		r.Queue.Unplayable = append(r.Queue.Unplayable, Unplayable{Scenario: need, Runs: status.Unplayable[need]})
 	}
-	r.Sandboxes = Sandboxes{Freshness: now}
+	if r.Sandboxes = (Sandboxes{Freshness: now}); status.Unfit != nil {
+		r.Sandboxes.Problem = status.Unfit.Error()
+	}
 	for _, member := range status.Workers {
 		if member.Stale {
 			continue

@@ -71,9 +71,10 @@ type Slots struct {
 // Sandboxes sums up the live workers.
 type Sandboxes struct {
 	Freshness
-	Capacity int `json:"capacity" doc:"How many runs the workers would play at once."`
-	Active   int `json:"active" doc:"How many they are playing."`
-	Room     int `json:"room" doc:"How many more they have both the capacity and the memory for."`
+	Capacity int    `json:"capacity" doc:"How many runs the workers would play at once."`
+	Active   int    `json:"active" doc:"How many they are playing."`
+	Room     int    `json:"room" doc:"How many more they have both the capacity and the memory for."`
+	Problem  string `json:"problem,omitempty" doc:"Why the process that answers plays no runs, though it was meant to."`
 }
 
 // A Machine is stale if some of it could not be measured.

@@ -17,10 +17,10 @@ import (
 //
 // It returns an error at once on a machine that cannot play, and later if the machine turns out
 // to be unfit. It outwaits a database that is down.
-func (q *Queue) Run(ctx context.Context, options *Options) error {
+func (q *Queue) Run(ctx context.Context, options *Options) (err error) {
 	var w *worker
 	if options != nil {
-		var err error
+		defer func() { q.unfit.Store(new(err)) }()
 		if w, err = q.newWorker(ctx, *options); err != nil {
 			return err
 		}

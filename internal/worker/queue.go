@@ -48,6 +48,7 @@ type Queue struct {
 	// changed spares this process's dispatcher the wait for its next look.
 	changed signal
 	local   atomic.Pointer[worker]
+	unfit   atomic.Pointer[error]
 }
 
 // New starts nothing.

@@ -53,6 +53,8 @@ type Status struct {
 	Oldest time.Time
 	// Unplayable counts the waiting runs by each scenario version that no live worker has.
 	Unplayable map[string]int
+	// Unfit is why the worker of this process has stopped, if it has.
+	Unfit error
 }
 
 // Status reads the queue and its workers.
@@ -63,6 +65,9 @@ func (q *Queue) Status(ctx context.Context) (Status, error) {
 	}
 	status := Status{
 		Slots: now.Slots, Draining: now.Draining, Admitted: now.admitted, Workers: now.workers, Now: now.Now, Unplayable: map[string]int{},
+	}
+	if unfit := q.unfit.Load(); unfit != nil {
+		status.Unfit = *unfit
 	}
 	backlogs, err := q.store.Backlog(ctx)
 	owners := map[string]bool{}
