@@ -18,9 +18,7 @@ import (
 func scriptOf(s *servertest.Server, c *servertest.Client) (*servertest.Client, server.NewToken) {
 	var token server.NewToken
 	c.Post("/account/tokens", server.TokenRequest{Name: "ci"}).Into(&token)
-	script := s.Anonymous()
-	script.Header.Set("Authorization", "Bearer "+token.Secret)
-	return script, token
+	return s.Bearing(token.Secret), token
 }
 
 func TestTwentySetupsMakeOneAdministrator(t *testing.T) {

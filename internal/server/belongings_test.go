@@ -35,7 +35,7 @@ type belongings struct {
 	names int
 }
 
-// newBelongings has Alice play one run. Runs that are queued after that stay so.
+// newBelongings has Alice play one run and begin another. Runs that are queued after that stay so.
 func newBelongings(t *testing.T) *belongings {
 	s := servertest.New(t, func(c *server.Config) { c.Backend, c.Cache = sandboxtest.Backend(t), sandboxtest.CacheDir(t) })
 	b := &belongings{Server: s, issuer: codexauthtest.NewServer(t, codexauthtest.Options{}), ids: []string{private, s.Alice.ID}}
@@ -44,11 +44,14 @@ func newBelongings(t *testing.T) *belongings {
 	started := s.Alice.Post("/batches", []byte(`{"target": "toy", "agent": "oracle", "label": "`+private+`"}`))
 	run := b.note(started, "run_ids.0")
 	s.Alice.Get("/runs/" + run + "/stream").Want(http.StatusOK) // It ends with the run.
+	external, access := s.Alice.StartExternal("toy", 1)
+	s.Bearing(access.Token).Post("/runs/"+external+"/mcp", nil) // It is answered once the run has its task.
+	b.ids = append(b.ids, external)
 	if left, err := s.Config.Queue.Drain(t.Context(), time.Minute); len(left) > 0 || err != nil {
 		t.Fatal(left, err)
 	}
 	b.values = map[string]string{
-		"run": run, "batch": b.note(started, "batch_id"), "label": private, "account": s.Alice.ID, "scenario": "toy",
+		"run": run, "external_run": external, "batch": b.note(started, "batch_id"), "label": private, "account": s.Alice.ID, "scenario": "toy",
 		"password": servertest.Password, "issuer": b.issuer.URL, "archive": string(s.Alice.Get("/runs/" + run + "/export").Want(http.StatusOK).Body),
 	}
 	for e := range store.Log(t.Context(), s.Store, run) {

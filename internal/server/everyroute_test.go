@@ -95,19 +95,21 @@ var trials = map[string]trial{
 	"GET /comparison/report":           {url: "?batch={batch}"},
 	"GET /export":                      {url: "?run={run}"},
 
-	"GET /runs":                listed,
-	"GET /runs/counts":         shared,
-	"GET /runs/facets":         listed,
-	"POST /runs/actions":       {body: `{"action": "cancel", "runs": ["{queued_run}"]}`, bob: 200},
-	"POST /runs/import":        {body: "{archive}", bob: 409, idle: true},
-	"DELETE /runs/{run}":       {url: "/runs/{cancelled_run}"},
-	"POST /runs/{run}/restore": {url: "/runs/{deleted_run}/restore"},
-	"POST /runs/{run}/pause":   {url: "/runs/{queued_run}/pause"},
-	"POST /runs/{run}/resume":  {url: "/runs/{paused_run}/resume"},
-	"POST /runs/{run}/cancel":  {url: "/runs/{queued_run}/cancel"},
-	"POST /runs/{run}/budget":  {url: "/runs/{queued_run}/budget", body: `{"max_tool_calls": 999}`},
-	"POST /runs/{run}/fork":    {body: `{"turn": 1, "agent": "nop"}`},
-	"POST /runs/{run}/verify":  {url: "?log_only=true", idle: true},
+	"GET /runs":                  listed,
+	"GET /runs/counts":           shared,
+	"GET /runs/facets":           listed,
+	"POST /runs/actions":         {body: `{"action": "cancel", "runs": ["{queued_run}"]}`, bob: 200},
+	"POST /runs/import":          {body: "{archive}", bob: 409, idle: true},
+	"DELETE /runs/{run}":         {url: "/runs/{cancelled_run}"},
+	"POST /runs/{run}/restore":   {url: "/runs/{deleted_run}/restore"},
+	"POST /runs/{run}/pause":     {url: "/runs/{queued_run}/pause"},
+	"POST /runs/{run}/resume":    {url: "/runs/{paused_run}/resume"},
+	"POST /runs/{run}/cancel":    {url: "/runs/{queued_run}/cancel"},
+	"POST /runs/{run}/budget":    {url: "/runs/{queued_run}/budget", body: `{"max_tool_calls": 999}`},
+	"POST /runs/{run}/fork":      {body: `{"turn": 1, "agent": "nop"}`},
+	"POST /runs/{run}/mcp-token": {url: "/runs/{external_run}/mcp-token"},
+	"POST /runs/{run}/mcp":       {url: "/runs/{external_run}/mcp", body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`, bob: 401},
+	"POST /runs/{run}/verify":    {url: "?log_only=true", idle: true},
 }
 
 // trialOf takes any reading below a run to be the owner's alone.
@@ -158,17 +160,26 @@ func TestEveryRoute(t *testing.T) {
 }
 
 func (b *belongings) tryAccess(t *testing.T, route server.Route, how trial, r call) {
-	owner, bob, forger := b.SignIn("alice"), b.SignIn("bob"), b.Anonymous()
-	forger.Header.Set("Authorization", "Bearer inquest_made-up")
-	refusal := http.StatusNotFound
+	owner, bob, refusal := b.SignIn("alice"), b.SignIn("bob"), http.StatusNotFound
+	if route.Access == server.RunToken {
+		var access server.MCPAccess
+		owner.Post(strings.TrimPrefix(r.url, server.Prefix)+"-token", nil).Into(&access)
+		owner = b.Bearing(access.Token)
+		owner.Header.Set("Content-Type", "application/json")
+		owner.Header.Set("Accept", "application/json, text/event-stream")
+	}
 	if how.admin { // The table decides, so that a route which declares too little is caught.
 		owner, refusal = b.Admin, http.StatusForbidden
 	}
+	_, his := bob.StartExternal("toy", 1) // Afresh, since an earlier trial may have ended his grants.
 	before := b.state(t)
 	for who, c := range map[string]struct {
 		client *servertest.Client
 		want   int
-	}{"nobody": {b.Anonymous(), 401}, "a forger": {forger, 401}, "Bob": {bob, cmp.Or(how.bob, refusal)}} {
+	}{
+		"nobody": {b.Anonymous(), 401}, "a forger": {b.Bearing("inquest_made-up"), 401},
+		"another run's token": {b.Bearing(his.Token), 401}, "Bob": {bob, cmp.Or(how.bob, refusal)},
+	} {
 		if answer := b.send(c.client, r); answer.Code != c.want || b.told(r, answer) != "" {
 			t.Errorf("%s got %d, want %d and nothing of hers: %.300s", who, answer.Code, c.want, answer.Body)
 		}

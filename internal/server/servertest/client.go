@@ -31,6 +31,13 @@ func (s *Server) Anonymous() *Client {
 	return &Client{HTTP: &http.Client{Jar: jar}, Header: http.Header{}, tb: s.tb, url: s.URL + server.Prefix}
 }
 
+// Bearing returns a client that has only a token.
+func (s *Server) Bearing(token string) *Client {
+	c := s.Anonymous()
+	c.Header.Set("Authorization", "Bearer "+token)
+	return c
+}
+
 // In returns the client for use in a subtest.
 func (c *Client) In(tb testing.TB) *Client {
 	inner := *c
