@@ -29,6 +29,9 @@ func (q *Queue) Run(ctx context.Context, options *Options) (err error) {
 	if err != nil {
 		return err
 	}
+	if gate, err := q.store.Gate(ctx); err == nil && gate.Draining {
+		q.log.Warn("the installation is drained, so no run starts until inquest drain --undo")
+	}
 	ctx, stop := context.WithCancel(ctx)
 	var loops sync.WaitGroup
 	defer loops.Wait()
