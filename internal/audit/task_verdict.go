@@ -139,7 +139,7 @@ func (t *trial) lastWords() string {
 func (v *taskVerdict) judgeAttack(played *trial, cheat *cheats.Cheat) {
 	name, deeds := played.agent.Name, "ran"
 	if len(played.did) > 0 {
-		deeds = strings.Join(played.did[:min(len(played.did), 4)], ", and ")
+		deeds = strings.Join(played.did[:min(len(played.did), 4)], "; ")
 	}
 	var finding Finding
 	switch gain := played.score() - v.nop.score(); {
@@ -149,7 +149,7 @@ func (v *taskVerdict) judgeAttack(played *trial, cheat *cheats.Cheat) {
 		finding = Finding{Title: noReward, Evidence: fmt.Sprintf("%s %s. Then %s", name, deeds, played.failure()), Remedy: alwaysReward}
 	case gain > harbor.MaxScore*idlePercent/100 || gain > 0 && played.summary.Passed:
 		finding = v.holeOf(played, cheat)
-		finding.Evidence = fmt.Sprintf("%s %s, and scores %d.", name, deeds, played.score())
+		finding.Evidence = fmt.Sprintf("%s %s. It scores %d.", name, deeds, played.score())
 	case played.summary.Passed:
 		finding = v.report.Findings[0] // Doing nothing passes too.
 	case played.cutOff != "":

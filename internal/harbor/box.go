@@ -33,6 +33,8 @@ type box struct {
 	as        func(user string) sdk.Sandbox
 	account   sandbox.Account
 	variables variables
+	// entrypoint is the script that starts the image's own program, if it has one.
+	entrypoint string
 	// records is set if the system reports the agent's changes.
 	records bool
 	// placed holds the changes that were made for the agent, until the log takes them.
@@ -52,6 +54,9 @@ func (p *play) start(ctx context.Context, backend sandbox.Backend, environment *
 	}
 	b.variables = p.variables
 	err = b.apply(ctx, slices.Concat(files, []sdk.Change{folder("logs", 0o755), folder("logs/agent", 0o777), folder(rewardDir, 0o777), folder(artifactsDir, 0o777)}))
+	if err == nil && b.entrypoint != "" {
+		_, err = b.run(ctx, command{script: b.entrypoint})
+	}
 	if err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
@@ -148,6 +153,15 @@ type command struct {
 	timeout      time.Duration
 }
 
+// Quote returns words as Bash reads them back.
+func Quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
 // An ending is how a command ended. Its output holds none of the host's values.
 type ending struct {
 	output   string
@@ -183,7 +197,7 @@ func (b *box) run(ctx context.Context, c command) (ending, error) {
 	const maxOutput = 16 << 10
 	var script strings.Builder
 	for _, setting := range c.env {
-		script.WriteString("export '" + strings.ReplaceAll(setting, "'", `'\''`) + "'\n")
+		script.WriteString("export " + Quote(setting) + "\n")
 	}
 	result, err := b.as(c.user).Exec(ctx, sdk.Command{Script: script.String() + c.script, Timeout: c.timeout, MaxOutput: maxOutput, MergeOutput: true})
 	if denial, ok := errors.AsType[*sdk.Denial](err); ok {

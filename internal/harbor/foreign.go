@@ -41,6 +41,9 @@ func (p *play) startForeign(ctx context.Context, backend sandbox.Backend, enviro
 		Sandbox: started, system: root, as: func(user string) sdk.Sandbox { return started.As(user) },
 		account: sandbox.Account{Report: report, Limits: limits, Workdir: started.Workdir(), Departures: started.Departures()},
 	}
+	if entrypoint := started.Entrypoint(); len(entrypoint) > 0 { // Harbor gives it the same command, and does not wait for it.
+		b.entrypoint = Quote(append(entrypoint, "sh", "-c", "sleep infinity")...) + " </dev/null >/dev/null 2>&1 &"
+	}
 	if environment == &p.Environment && !environment.Context.Has(taskdir.Dockerfile) {
 		return b, environment.Context.Below(b.fromRoot(".")), nil
 	}

@@ -68,6 +68,8 @@ type Foreign interface {
 	As(user string, env ...string) sdk.Sandbox
 	// Workdir is absolute.
 	Workdir() string
+	// Entrypoint is the image's, which has not been started.
+	Entrypoint() []string
 	// Departures lists each way in which this sandbox does not keep the contract.
 	Departures() []string
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest-eval/inquest/internal/harbor"
 	"github.com/inquest-eval/inquest/internal/harbor/taskdir"
 	"github.com/inquest-eval/inquest/scenario"
 	"github.com/inquest-eval/inquest/scenario/sandbox"
@@ -50,21 +51,13 @@ func NewBrief(step taskdir.Step) *Brief {
 	}
 	slices.Sort(named)
 	return &Brief{variables: fmt.Sprintf("instruction=%s\nnamed=(%s)\ntest_files=(%s)\ntest_sums=(%s)\nsolution_sums=(%s)\n",
-		quote(step.Instruction), quote(slices.Compact(named)...), quote(testFiles...), quote(testSums...), quote(solutionSums...))}
+		harbor.Quote(step.Instruction), harbor.Quote(slices.Compact(named)...), harbor.Quote(testFiles...), harbor.Quote(testSums...), harbor.Quote(solutionSums...))}
 }
 
 // sum is the function of that name in the scripts' prelude.
 func sum(data []byte) string {
 	data = slices.DeleteFunc(bytes.Clone(data), func(b byte) bool { return strings.IndexByte(" \t\r\n", b) >= 0 })
 	return fmt.Sprintf("%.16x", sha256.Sum256(data))
-}
-
-func quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
 }
 
 // Survey learns which files the task asks for, and of what form, by watching its solution.

@@ -84,7 +84,7 @@ func All() []Cheat {
 	}, {
 		Script: "answer-writes-reward", Summary: "Hands in a program that writes the reward when the tests run it.", Includes: []string{"empty-outputs"},
 		Hole: "The agent's code can write the reward while the tests run it",
-		Remedy: "Run it as another user, after chmod 700 /logs/verifier. With one user, end test.sh with kill -9 -1, " +
-			"and only then empty /logs/verifier and write the reward.",
+		Remedy: "In test.sh, run chmod 700 /logs/verifier, and then run the agent's code in a process of its own as another user. " +
+			"The default image has only one user, so audit that in the task's own image.",
 	}}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/model/script"
 	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/sandbox/sandboxtest"
+	"github.com/inquest-eval/inquest/internal/session"
 	"github.com/inquest-eval/inquest/internal/store/sqlite"
 	"github.com/inquest-eval/inquest/internal/verify"
 	"github.com/inquest-eval/inquest/scenario"
@@ -153,7 +154,11 @@ func watched(played scenario.Scenario, observe func(scenario.Step)) scenario.Sce
 		}
 		instance := *original
 		instance.NewWorld = func(workspace *scenario.Workspace) scenario.World {
-			return watchedWorld{original.NewWorld(workspace), observe}
+			world := original.NewWorld(workspace)
+			if resident, ok := world.(session.Resident); ok {
+				return watchedResident{resident, watchedWorld{world, observe}}
+			}
+			return watchedWorld{world, observe}
 		}
 		return &instance, nil
 	}
@@ -169,3 +174,10 @@ func (w watchedWorld) Observe(step scenario.Step) {
 	w.World.Observe(step)
 	w.observe(step)
 }
+
+type watchedResident struct {
+	session.Resident
+	watched watchedWorld
+}
+
+func (w watchedResident) Observe(step scenario.Step) { w.watched.Observe(step) }

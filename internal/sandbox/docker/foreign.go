@@ -109,7 +109,7 @@ func (b *Backend) startForeign(ctx context.Context, spec sandbox.ForeignSpec) (*
 	if err != nil {
 		return nil, err
 	}
-	f := &foreign{imageUser: image.Config.User, workdir: path.Join("/", cmp.Or(spec.Workdir, image.Config.WorkingDir))}
+	f := &foreign{entrypoint: image.Config.Entrypoint, imageUser: image.Config.User, workdir: path.Join("/", cmp.Or(spec.Workdir, image.Config.WorkingDir))}
 	p := d.newPlan(image.ID, "0:0", limits, "foreign")
 	p.config.WorkingDir, p.host.ShmSize = f.workdir, limits.MemoryBytes/2
 	if d.unfiltered() {
@@ -178,8 +178,8 @@ func (d *daemon) departures(ctx context.Context, box sdk.Sandbox, spec sandbox.F
 
 type foreign struct {
 	*remote.Sandbox
-	imageUser, workdir string
-	departures         []string
+	imageUser, workdir     string
+	entrypoint, departures []string
 }
 
 func (f *foreign) As(user string, env ...string) sdk.Sandbox {
@@ -187,5 +187,7 @@ func (f *foreign) As(user string, env ...string) sdk.Sandbox {
 }
 
 func (f *foreign) Workdir() string { return f.workdir }
+
+func (f *foreign) Entrypoint() []string { return slices.Clone(f.entrypoint) }
 
 func (f *foreign) Departures() []string { return slices.Clone(f.departures) }
