@@ -7,6 +7,7 @@ import credentials from "@/features/credentials/locales/en";
 import dashboard from "@/features/dashboard/locales/en";
 import launch from "@/features/launch/locales/en";
 import profiles from "@/features/profiles/locales/en";
+import run from "@/features/run/locales/en";
 import runs from "@/features/runs/locales/en";
 import settings from "@/features/settings/locales/en";
 import common from "@/ui/locales/en";
@@ -23,6 +24,7 @@ export default {
   errors,
   launch,
   profiles,
+  run,
   runs,
   settings,
 };

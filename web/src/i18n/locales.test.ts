@@ -15,7 +15,7 @@ const placeholdersOf = (text = "") => [...new Set(text.match(placeholder))].sort
 
 /** Names and terms that Chinese writes in Latin letters. */
 const untranslated =
-  /\b(Inquest|API|CPU|CSV|JSON|HTML|ATIF|SFT|DPO|SLO|URL|ID|P\d+|Top-p|Token|Claude Code|Codex|Antigravity|Worker)\b/gi;
+  /\b(Inquest|API|CPU|CSV|JSON|HTML|ATIF|SFT|DPO|SLO|MCP|URL|ID|P\d+|Top-p|Token|Claude Code|Codex|Antigravity|Worker)\b/gi;
 
 test("every locale file is registered", () => {
   const files = Object.values(import.meta.glob("../**/locales/en.ts", { eager: true, import: "default" }));

@@ -7,6 +7,7 @@ import credentials from "@/features/credentials/locales/zh";
 import dashboard from "@/features/dashboard/locales/zh";
 import launch from "@/features/launch/locales/zh";
 import profiles from "@/features/profiles/locales/zh";
+import run from "@/features/run/locales/zh";
 import runs from "@/features/runs/locales/zh";
 import settings from "@/features/settings/locales/zh";
 import common from "@/ui/locales/zh";
@@ -24,6 +25,7 @@ export default {
   errors,
   launch,
   profiles,
+  run,
   runs,
   settings,
 } satisfies Translation<typeof en>;

@@ -38,6 +38,7 @@ export function Players({ form, catalog }: Props) {
             {agents.map(({ name }) => (
               <option key={name}>{name}</option>
             ))}
+            <option value="external">{t("players.external")}</option>
           </Select>
         </Field>
       )}

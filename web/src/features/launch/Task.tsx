@@ -18,7 +18,8 @@ export function Task({ form, catalog, error }: { form: Form<Draft>; catalog: Cat
   const secret = Boolean(suite) && values.split === "held-out";
 
   function choose(target: string) {
-    const kept = resolve(catalog, target).agents.some(({ name }) => name === values.agent);
+    const kept =
+      values.agent === "external" || resolve(catalog, target).agents.some(({ name }) => name === values.agent);
     set({ target, agent: kept ? values.agent : "oracle", split: "development" });
   }
 

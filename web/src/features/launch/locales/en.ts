@@ -24,6 +24,7 @@ export default {
     models: "Models",
     builtIn: "Built-in agent",
     agent: "Agent",
+    external: "Your own harness, over MCP",
     noProfiles: "A model plays through a profile, and you have none yet.",
     addProfile: "Add a profile",
     judge: "Semantic judge",

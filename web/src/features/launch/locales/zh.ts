@@ -26,6 +26,7 @@ export default {
     models: "模型",
     builtIn: "内置智能体",
     agent: "智能体",
+    external: "自己的框架（通过 MCP）",
     noProfiles: "模型需要通过模型配置参评，你还没有任何配置。",
     addProfile: "添加模型配置",
     judge: "语义评审",

@@ -39,6 +39,7 @@ export default {
     revoke: "Revoke",
     revokeOne: "Revoke {{name}}",
     "sign-in": { question: "Revoke the sign-in of {{name}}?", effect: "That browser is signed out at once." },
+    "run-token": { question: "Revoke the token of run {{name}}?", effect: "Its harness can make no further call." },
     token: {
       name: "API token",
       question: "Revoke the token {{name}}?",

@@ -1,0 +1,51 @@
+import { Link } from "@tanstack/react-router";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import styles from "./EventLinks.module.css";
+
+const [shownAtFirst, shownPerClick] = [5, 100];
+
+type LinkProps = Pick<ComponentProps<"a">, "className" | "title" | "style" | "aria-label"> & {
+  seq: number;
+  children: ReactNode;
+};
+
+/** Shows an event over the page. */
+export function EventLink({ seq, ...rest }: LinkProps) {
+  return (
+    <Link
+      from="/runs/$runId"
+      search={(search) => ({ ...search, event: seq })}
+      resetScroll={false}
+      preload={false}
+      {...rest}
+    />
+  );
+}
+
+/** The numbers of the events behind something. */
+export function EventLinks({ events = [] }: { events?: readonly number[] }) {
+  const { t } = useTranslation("run");
+  const [shown, setShown] = useState(shownAtFirst);
+  const all = [...new Set(events)];
+  const hidden = all.length - shown;
+  return (
+    <span className={styles.links}>
+      {all.slice(0, shown).map((seq) => (
+        <EventLink key={seq} seq={seq} className={styles.chip} aria-label={t("event.title", { seq })}>
+          #{seq}
+        </EventLink>
+      ))}
+      {hidden > 0 && (
+        <button
+          type="button"
+          className={styles.chip}
+          aria-label={t("event.more", { count: hidden })}
+          onClick={() => setShown(shown + shownPerClick)}
+        >
+          +{hidden}
+        </button>
+      )}
+    </span>
+  );
+}
