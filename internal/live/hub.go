@@ -74,6 +74,9 @@ type snapshot struct {
 	description []byte
 	// recent holds the frames of the log's last events.
 	recent [][]byte
+	// news joins the last fresh of them and the description, for all the streams that keep up.
+	news  []byte
+	fresh int
 	// replaced is closed once there is a later one.
 	replaced chan struct{}
 }
@@ -177,6 +180,7 @@ func (h *Hub) renew(ctx context.Context, f *feed, run event.Summary, description
 			room -= len(was.recent[kept-1])
 		}
 		next.recent = slices.Concat(was.recent[kept:], fresh)
+		next.news, next.fresh = bytes.Join(append(fresh, description), nil), len(fresh)
 	}
 	if f.latest.CompareAndSwap(was, next) {
 		close(was.replaced)

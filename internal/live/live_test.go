@@ -96,11 +96,11 @@ func (b *bench) watch(after int, ready chan struct{}) *bytes.Buffer {
 	var got bytes.Buffer
 	go func() {
 		defer stream.Close()
-		_ = stream.Send(b.t.Context(), after, func(frames ...[]byte) error {
+		_ = stream.Send(b.t.Context(), after, func(frames []byte) error {
 			if ready != nil {
 				<-ready
 			}
-			got.Write(bytes.Join(frames, nil))
+			got.Write(frames)
 			return nil
 		})
 	}()

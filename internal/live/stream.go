@@ -35,7 +35,7 @@ type Stream struct {
 
 // Send sends the events after a given one, until the log is complete, the context is done or send
 // fails. However long send takes, it holds back no other stream.
-func (s *Stream) Send(ctx context.Context, after int, send func(frames ...[]byte) error) error {
+func (s *Stream) Send(ctx context.Context, after int, send func([]byte) error) error {
 	err := send(opening)
 	var described []byte
 	for beats := time.Tick(HeartbeatEvery); err == nil && ctx.Err() == nil; {
@@ -44,19 +44,21 @@ func (s *Stream) Send(ctx context.Context, after int, send func(frames ...[]byte
 		if behind > len(now.recent) {
 			var frames [][]byte
 			if frames, err = s.hub.frames(ctx, now.run, after); err == nil {
-				after, err = after+len(frames), send(frames...)
+				after, err = after+len(frames), send(bytes.Join(frames, nil))
 			}
 			continue
 		}
-		frames := append([][]byte{}, now.recent[len(now.recent)-behind:]...)
-		if after += behind; !bytes.Equal(described, now.description) {
-			described, frames = now.description, append(frames, now.description)
+		switch {
+		case behind > 0 && behind == now.fresh:
+			err = send(now.news)
+		case behind > 0 || !bytes.Equal(described, now.description):
+			err = send(append(bytes.Join(now.recent[len(now.recent)-behind:], nil), now.description...))
+		}
+		if after, described = after+behind, now.description; err != nil {
+			break
 		}
 		if now.run.Closed() || now.run.Imported {
-			return send(append(frames, ending)...)
-		}
-		if err = send(frames...); err != nil {
-			break
+			return send(ending)
 		}
 		select {
 		case <-now.replaced:

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -174,8 +173,8 @@ func (s *Server) streamRun(ctx context.Context, in *struct {
 		w.Header().Set("Content-Type", "text/event-stream")
 		w.Header().Set("X-Accel-Buffering", "no")
 		// The client has gone, or comes back and meets the error again on a route that can tell it.
-		_ = stream.Send(ctx, max(in.After, in.LastEventID), func(frames ...[]byte) error {
-			if _, err := w.Write(bytes.Join(frames, nil)); err != nil {
+		_ = stream.Send(ctx, max(in.After, in.LastEventID), func(frames []byte) error {
+			if _, err := w.Write(frames); err != nil {
 				return err
 			}
 			return http.NewResponseController(w).Flush()

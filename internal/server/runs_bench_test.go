@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -23,6 +24,14 @@ import (
 	"github.com/inquest-eval/inquest/scenario"
 	"github.com/inquest-eval/inquest/scenario/draw"
 )
+
+// cpuMillis is the processor time of this process so far: the server's and its clients'. Unlike the
+// clock, it means something on a busy machine.
+func cpuMillis() float64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only for a wrong argument.
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e6
+}
 
 // crowd stores 10,000 runs of 101 events, in batches of 20. Their logs are copies of one, made in
 // SQL, so only that one's chain holds.
@@ -80,12 +89,14 @@ func BenchmarkCrowdedRoutes(b *testing.B) {
 		b.Run(strings.ReplaceAll(path[1:], "/", "_"), func(b *testing.B) {
 			client := s.Admin.In(b)
 			var millis []float64
+			cpu := cpuMillis()
 			for b.Loop() {
 				run, start := runs[len(millis)*37%len(runs)], time.Now()
 				client.Get(strings.NewReplacer("{run}", run.RunID, "{batch}", run.BatchID).Replace(path)).Want(http.StatusOK)
 				millis = append(millis, time.Since(start).Seconds()*1000)
 			}
 			b.ReportMetric(stats.Quantile(millis, 0.95), "p95-ms")
+			b.ReportMetric((cpuMillis()-cpu)/float64(b.N), "cpu-ms/op")
 		})
 	}
 }
@@ -100,11 +111,12 @@ func BenchmarkOpeningALongRun(b *testing.B) {
 				b.StopTimer()
 				cold := servertest.NewEmpty(b, func(config *server.Config) { config.Store = s.Store }).SignIn("alice")
 				b.StartTimer()
-				size := 0
+				size, cpu := 0, cpuMillis()
 				for _, view := range views {
 					size += len(cold.Get(path + view).Want(http.StatusOK).Body)
 				}
 				b.ReportMetric(float64(size)/1e6, "MB")
+				b.ReportMetric(cpuMillis()-cpu, "cpu-ms/op")
 			}
 		})
 	}
