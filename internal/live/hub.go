@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	// MaxStreams bounds a hub's streams, and MaxStreamsEach those of one watcher.
-	MaxStreams     = 1024
+	// MaxStreams bounds a hub's streams.
+	MaxStreams = 1024
+	// MaxStreamsEach bounds those of one watcher.
 	MaxStreamsEach = 256
 
 	pollEvery = 200 * time.Millisecond

@@ -33,7 +33,10 @@ type logbook struct {
 func (l *logbook) AppendAll(_ context.Context, entries iter.Seq2[store.Entry, error]) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for entry := range entries {
+	for entry, err := range entries {
+		if err != nil {
+			return err
+		}
 		l.run, l.events = entry.Summary, append(l.events, entry.Event)
 	}
 	return nil

@@ -53,7 +53,7 @@ func newOutline(context.Context, event.Summary) (*outline, error) { return &outl
 
 func (o *outline) size() int { return 160 * len(o.rows) }
 
-func (o *outline) apply(_ context.Context, e event.Event) error {
+func (o *outline) apply(_ context.Context, e event.Event) error { //nolint:unparam // Other folds can fail.
 	row := Row{Seq: e.Seq, Type: unique.Make(e.Type).Value(), ActiveMillis: e.ActiveMillis}
 	switch e.Type {
 	case typeReply:

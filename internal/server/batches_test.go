@@ -79,7 +79,7 @@ func TestAHeldOutSeedIsOnlyInAnAdministratorsWholeRecord(t *testing.T) {
 		t.Error("a dry run shows the seed")
 	}
 	run := "/runs/" + post[server.StartedBatch](s.Admin, "/batches", request).RunIDs[0]
-	awaitStatus(t, s.Admin, run, server.Ended)
+	awaitEnd(t, s.Admin, run)
 	for _, path := range []string{
 		"/runs", run, run + "/events", run + "/stream", run + "/analysis", run + "/export?format=csv", run + "/export?format=html",
 		"/comparison?label=oracle", "/comparison/report?label=oracle",
@@ -128,7 +128,7 @@ func TestAModelIsWatchedPausedResumedAndForked(t *testing.T) {
 	if stopped := openStream(t, s.Alice, run+"/stream").until(func(run server.RunDetail) bool { return run.Status != server.Running }); stopped.Status != server.Ended {
 		s.Admin.Post(run+"/resume", nil).Want(http.StatusOK)
 	}
-	if ended := awaitStatus(t, s.Alice, run, server.Ended); !ended.Passed {
+	if ended := awaitEnd(t, s.Alice, run); !ended.Passed {
 		t.Fatalf("the run ended as %s: %s", *ended.Outcome, ended.Reason)
 	}
 	same(t, "the gaps", fetch[replay.World](s.Alice, run+"/world").Gaps, nil)
@@ -143,7 +143,7 @@ func TestAModelIsWatchedPausedResumedAndForked(t *testing.T) {
 	s.Admin.Post(run+"/fork", server.NewFork{Turn: 2, Cast: server.Cast{Profiles: []string{"mine"}}}).WantProblem("invalid")
 	s.Admin.Post(run+"/fork", server.NewFork{Turn: 99, Cast: server.Cast{Agent: "nop"}}).WantProblem("invalid")
 	forked := "/runs/" + post[server.StartedBatch](s.Admin, run+"/fork", server.NewFork{Turn: 2, Cast: server.Cast{Agent: "nop"}}).RunIDs[0]
-	if fork := awaitStatus(t, s.Admin, forked, server.Ended); fork.OwnerName != "admin" || fork.Score == nil || *fork.Score != 100 {
+	if fork := awaitEnd(t, s.Admin, forked); fork.OwnerName != "admin" || fork.Score == nil || *fork.Score != 100 {
 		t.Errorf("the fork after the repair is %s's, and ended as %s: %s", fork.OwnerName, *fork.Outcome, fork.Reason)
 	}
 	s.Alice.Get(forked).WantProblem("not_found")

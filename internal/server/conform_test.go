@@ -174,9 +174,9 @@ func (s eventStream) until(matches func(server.RunDetail) bool) (run server.RunD
 	return run
 }
 
-func awaitStatus(tb testing.TB, c *servertest.Client, path string, status server.RunStatus) server.RunDetail {
+func awaitEnd(tb testing.TB, c *servertest.Client, path string) server.RunDetail {
 	tb.Helper()
-	return openStream(tb, c, path+"/stream").until(func(run server.RunDetail) bool { return run.Status == status })
+	return openStream(tb, c, path+"/stream").until(func(run server.RunDetail) bool { return run.Status == server.Ended })
 }
 
 func same[T any](tb testing.TB, what string, got, want T) {

@@ -76,7 +76,7 @@ func TestAnArchiveIsVerifiedBeforeItIsImported(t *testing.T) {
 	from, to := conforming(t, servertest.WithSandbox(t)), conforming(t, servertest.WithSandbox(t))
 	from.StartWorker()
 	path := "/runs/" + post[server.StartedBatch](from.Alice, "/batches", server.NewBatch{Target: "toy", Seeds: "7", Cast: byOracle}).RunIDs[0]
-	awaitStatus(t, from.Alice, path, server.Ended)
+	awaitEnd(t, from.Alice, path)
 	same(t, "the recomputed score", *post[verify.Report](from.Alice, path+"/verify", nil).Score, 100)
 	genuine := from.Alice.Get(path + "/export").Want(http.StatusOK).Body
 	madeUp := stored(t, from, replaytest.Start(from.Alice.ID).Work(6).Finish(100))

@@ -47,7 +47,7 @@ func explain(t *testing.T, played scenario.Scenario) {
 	s := conforming(t, servertest.WithSandbox(t), func(config *server.Config) { config.Catalog.Scenarios = []scenario.Scenario{played} })
 	s.StartWorker()
 	name, path := played.Name, "/runs/"+post[server.StartedBatch](s.Alice, "/batches", server.NewBatch{Target: played.Name, Seeds: "1", Size: scenario.Small, Cast: byOracle}).RunIDs[0]
-	run := awaitStatus(t, s.Alice, path, server.Ended)
+	run := awaitEnd(t, s.Alice, path)
 	if !run.Passed {
 		t.Fatalf("%s ended as %s: %s", name, *run.Outcome, run.Reason)
 	}
