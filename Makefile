@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 # With one set of flags, the linter, the build and the tests compile each package once.
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -trimpath
 export RAPID_SEED ?= 1
 
 PREFIX ?= /usr/local
@@ -77,6 +77,24 @@ bench: check-packages build
 lint: $(LINT) node_modules/.package-lock.json console-checks
 	$(LINT) run
 	npm run --silent lint
+
+.PHONY: deploy deploy-public down antigravity-login antigravity-models
+
+# These three take FORCE=1 and DRAIN_TIMEOUT=30m. See docs/deployment.md.
+deploy:
+	@deploy/deploy.sh up
+
+deploy-public:
+	@deploy/deploy.sh up-public
+
+down:
+	@deploy/deploy.sh down
+
+antigravity-login:
+	@deploy/deploy.sh compose exec server inquest login antigravity
+
+antigravity-models:
+	@deploy/deploy.sh compose exec -T server inquest login antigravity --profiles-only
 
 sandbox-packages:
 	@scripts/install-missing.sh bubblewrap:bwrap mmdebstrap:mmdebstrap uidmap:newuidmap \
