@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"syscall"
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/model/wire"
@@ -73,7 +72,7 @@ func (l Launch) Run(ctx context.Context, read func(line string) error) (Exit, er
 	command := exec.CommandContext(ctx, program, l.Args...)
 	command.Dir, command.Env = room.work(), append(append(Environment(), room.variables()...), l.Env...)
 	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(l.Stdin), stdout, &stderr
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: room.group(), Pdeathsig: syscall.SIGKILL}
+	command.SysProcAttr = inGroup(room.group())
 	command.Cancel = room.kill
 	command.WaitDelay = time.Second // A helper that the CLI left behind may hold its output open.
 
