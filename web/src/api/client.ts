@@ -1,6 +1,7 @@
 import { MutationCache, QueryClient } from "@tanstack/react-query";
 import createFetchClient from "openapi-fetch";
 import createQueryHooks from "openapi-react-query";
+import { createStore } from "@/lib/store";
 import { ApiError, readError } from "./errors";
 import type { paths } from "./schema";
 
@@ -24,6 +25,11 @@ export const queryClient: QueryClient = new QueryClient({
   mutationCache: new MutationCache({ onSettled: () => void queryClient.invalidateQueries() }),
 });
 
+const unreachable = createStore(false);
+
+/** Whether the latest request got no answer, so that what is in view may be out of date. */
+export const useUnreachable = unreachable.useValue;
+
 let signedOut: (() => void) | undefined;
 
 /** Sets what happens when the server says that the sign-in has ended. */
@@ -33,12 +39,18 @@ export function onSignedOut(listener: () => void) {
 
 client.use({
   async onResponse({ response }) {
+    unreachable.set(response.status === 502 || response.status === 504);
     if (response.ok) return;
     const error = await readError(response);
     if (error.code === "not_signed_in") signedOut?.();
     throw error;
   },
-  onError: ({ error }) => (error instanceof TypeError ? new ApiError({ status: 0, code: "offline" }) : undefined),
+  onError({ error }) {
+    // Anything else is a request that was called off.
+    if (!(error instanceof TypeError)) return;
+    unreachable.set(true);
+    return new ApiError({ status: 0, code: "offline" });
+  },
 });
 
 /** Returns the body of a call through client, which has thrown if there is none. */

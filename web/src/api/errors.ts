@@ -37,6 +37,7 @@ export function hasCode(error: unknown, code: ErrorCode) {
 /** The codes whose translation says everything, so that the server's English would only repeat it. */
 const selfExplanatory = new Set<ErrorCode>([
   "account_disabled",
+  "address_not_allowed",
   "already_set_up",
   "forbidden",
   "last_administrator",

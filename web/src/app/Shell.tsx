@@ -4,6 +4,7 @@ import { lazy, Suspense, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "@/ui/Button";
 import { useModal } from "@/ui/useModal";
+import { Connection } from "./Connection";
 import { Logo } from "./Logo";
 import styles from "./Shell.module.css";
 import { Sidebar } from "./Sidebar";
@@ -42,6 +43,7 @@ export function Shell() {
         <Sidebar onSearch={openPalette} />
       </div>
       <main id="main" ref={main} tabIndex={-1} className={styles.main}>
+        <Connection />
         <Outlet />
       </main>
       {overlay === "drawer" && <Drawer onClose={close} onSearch={openPalette} />}

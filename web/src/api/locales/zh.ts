@@ -3,7 +3,7 @@ import type en from "./en";
 
 export default {
   account_disabled: "此账号已停用，请联系管理员。",
-  address_not_allowed: "该地址属于内网，管理员尚未允许访问。",
+  address_not_allowed: "该地址属于内网。管理员可在“系统管理”的“服务器设置”中允许访问。",
   already_set_up: "服务器已完成初始化，请直接登录。",
   archive_refused: "归档未通过校验，已拒绝导入。",
   batch_token_limit: "该批次已达到 Token 上限。",

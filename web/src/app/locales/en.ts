@@ -4,6 +4,7 @@ export default {
   menu: "Menu",
   accountMenu: "Account",
   signOut: "Sign out",
+  unreachable: "Reconnecting to the server. This page may be out of date.",
   newRun: "New run",
   groups: { benchmark: "Benchmark", models: "Models", manage: "Manage" },
   pages: {

@@ -7,6 +7,7 @@ export default {
   menu: "菜单",
   accountMenu: "账号",
   signOut: "退出登录",
+  unreachable: "正在重新连接服务器，页面内容可能不是最新的。",
   newRun: "新建运行",
   groups: { benchmark: "评测", models: "模型", manage: "管理" },
   pages: {

@@ -19,7 +19,7 @@ export function Freshness({ of }: { of: Reading }) {
     <span className="muted small">
       <Status tone={stale ? "warn" : "good"} icon={stale ? ClockAlert : CircleCheck}>
         <span>
-          {t(stale ? "stale" : "fresh")} · {of.observed_at ? <Time value={of.observed_at} /> : t("common:never")}
+          {t(stale ? "stale" : "fresh")} {of.observed_at ? <Time value={of.observed_at} /> : t("common:never")}
         </span>
       </Status>
     </span>

@@ -58,8 +58,8 @@ export function CalibrationRecord({ record }: { record: AuditRecord }) {
           columns={[agent, passes, score, calls]}
         />
       </Panel>
-      {record.portable_calls && <Notice title={t("record.portableCalls")}>{record.portable_calls}</Notice>}
-      {record.portable_outputs && <Notice title={t("record.portableOutputs")}>{record.portable_outputs}</Notice>}
+      {record.portable_calls && <Notice>{t("record.portableCalls", { why: record.portable_calls })}</Notice>}
+      {record.portable_outputs && <Notice>{t("record.portableOutputs", { why: record.portable_outputs })}</Notice>}
       <Panel flush title={t("record.starter")} description={t("record.starterHint")}>
         <DataTable
           caption={t("record.starter")}

@@ -4,7 +4,6 @@ import { Layers } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
 import type { Batch } from "@/api/schema";
-import { useIsAdmin } from "@/api/session";
 import { useFormat } from "@/i18n/format";
 import { DataTable, TwoLines } from "@/ui/DataTable";
 import { Row, Stack } from "@/ui/Layout";
@@ -14,11 +13,10 @@ import { Pager } from "@/ui/Pager";
 import { Panel } from "@/ui/Panel";
 import { SearchInput } from "@/ui/SearchInput";
 import { Empty, Loaded } from "@/ui/States";
-import { Time } from "@/ui/Time";
 import { OutcomeBar } from "./Outcomes";
 import { hasActive, pollEvery } from "./polling";
 import { RunsHeader } from "./RunsHeader";
-import { Owner } from "./RunTable";
+import { Started } from "./RunTable";
 import { pageSize } from "./search";
 import { useBatchActions } from "./useBatchActions";
 
@@ -69,7 +67,6 @@ export default function BatchesPage() {
 function BatchTable({ batches, searched }: { batches: Batch[]; searched: boolean }) {
   const { t } = useTranslation(["runs", "common"]);
   const format = useFormat();
-  const admin = useIsAdmin();
   return (
     <DataTable
       caption={t("tabs.batches")}
@@ -100,9 +97,7 @@ function BatchTable({ batches, searched }: { batches: Batch[]; searched: boolean
           header: t("columns.started"),
           kind: "number",
           cell: (batch) => (
-            <TwoLines below={admin && <Owner name={batch.owner_name} />}>
-              <Time value={batch.started_at} />
-            </TwoLines>
+            <Started of={batch} />
           ),
         },
         { header: t("common:actions"), kind: "actions", cell: (batch) => <Actions batch={batch} /> },

@@ -2,7 +2,7 @@ import { Link } from "@tanstack/react-router";
 import type { ComponentProps } from "react";
 import { useTranslation } from "react-i18next";
 import type { Run } from "@/api/schema";
-import { useIsAdmin } from "@/api/session";
+import { useAccount } from "@/api/session";
 import { useFormat } from "@/i18n/format";
 import { Badge } from "@/ui/Badge";
 import { DataTable, TwoLines } from "@/ui/DataTable";
@@ -20,7 +20,6 @@ type Props = Pick<ComponentProps<typeof DataTable<Run, SortKey>>, "sort" | "onSo
 export function RunTable({ runs, brief, ...table }: Props) {
   const { t } = useTranslation("runs");
   const format = useFormat();
-  const admin = useIsAdmin();
   return (
     <DataTable<Run, SortKey>
       {...table}
@@ -59,9 +58,7 @@ export function RunTable({ runs, brief, ...table }: Props) {
           kind: "number",
           sortKey: "start",
           cell: (run) => (
-            <TwoLines below={admin && <Owner name={run.owner_name} />}>
-              <Time value={run.started_at} />
-            </TwoLines>
+            <Started of={run} />
           ),
         },
       ]}
@@ -69,12 +66,19 @@ export function RunTable({ runs, brief, ...table }: Props) {
   );
 }
 
-export function Owner({ name }: { name: string }) {
+/** When a run or a batch started, and whose it is if it is not the viewer's. */
+export function Started({ of }: { of: Pick<Run, "started_at" | "owner" | "owner_name"> }) {
   const { t } = useTranslation("runs");
-  return (
-    <bdi className={styles.owner} title={name}>
-      {name || t("commandLine")}
+  const own = useAccount()?.id === of.owner;
+  const owner = (
+    <bdi className={styles.owner} title={of.owner_name}>
+      {of.owner_name || t("commandLine")}
     </bdi>
+  );
+  return (
+    <TwoLines below={!own && owner}>
+      <Time value={of.started_at} />
+    </TwoLines>
   );
 }
 

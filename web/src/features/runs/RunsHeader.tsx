@@ -6,13 +6,11 @@ import { PageHeader } from "@/ui/Page";
 import { TabLink, TabNav } from "@/ui/Tabs";
 import { ImportDialog } from "./ImportDialog";
 
-const matching = { exact: false, explicitUndefined: true };
-
 export function RunsHeader({ batches }: { batches?: boolean }) {
   const { t } = useTranslation("runs");
   const [importing, setImporting] = useState(false);
   // On the page of batches, /runs would match as a parent.
-  const activeOptions = { ...matching, exact: Boolean(batches) };
+  const activeOptions = { exact: Boolean(batches), explicitUndefined: true };
   return (
     <>
       <PageHeader

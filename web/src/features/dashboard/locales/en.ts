@@ -8,7 +8,7 @@ export default {
   running: "Running",
   queue_one: "{{queued, number}} queued · {{count, number}} slot",
   queue_other: "{{queued, number}} queued · {{count, number}} slots",
-  stopped: "Can be resumed",
+  stopped: "Stopped",
   stoppedNote: "Paused or interrupted",
   outcomes: "Outcomes",
   scores: "Latest scores",
