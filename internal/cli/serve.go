@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inquest-eval/inquest/internal/account"
+	"github.com/inquest-eval/inquest/internal/console"
 	"github.com/inquest-eval/inquest/internal/server"
 	"github.com/inquest-eval/inquest/internal/store/postgres"
 	"github.com/inquest-eval/inquest/internal/worker"
@@ -129,6 +130,9 @@ func (a *app) announce(cmd *cobra.Command, config server.Config, address *net.TC
 	fmt.Fprintln(cmd.OutOrStdout(), "Inquest is serving at", url)
 	if setupNeeded {
 		fmt.Fprintln(cmd.OutOrStdout(), "Open it to make the first administrator.")
+	}
+	if !console.Embedded().Built() {
+		fmt.Fprintln(cmd.ErrOrStderr(), console.NotBuilt)
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ test("an unknown value is not shown as zero", () => {
 
 test("a time is relative until it is a month away", () => {
   const now = Date.parse("2030-03-15T12:00:00Z");
-  expect(en.relative("2030-03-15T12:00:01Z", now)).toBe("now");
+  expect(en.relative("2030-03-15T12:00:01Z", now)).toBe("1s ago");
   expect(zh.relative("2030-03-15T11:55:00Z", now)).toBe("5分钟前");
   expect(en.relative("2030-01-15T12:00:00Z", now)).toMatch(/^Jan 1[56], 2030$/);
 });

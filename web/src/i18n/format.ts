@@ -65,7 +65,8 @@ export function createFormat(locale: string) {
     relative(iso: string, now = Date.now()) {
       const seconds = (Date.parse(iso) - now) / 1000;
       const distance = Math.abs(seconds);
-      if (distance < 5) return relative.format(0, "second");
+      // The server's clock may be a little ahead.
+      if (seconds > -1 && seconds < minute) return relative.format(-1, "second");
       if (distance < minute) return relative.format(Math.trunc(seconds), "second");
       if (distance < hour) return relative.format(Math.trunc(seconds / minute), "minute");
       if (distance < 2 * day) return relative.format(Math.trunc(seconds / hour), "hour");

@@ -38,13 +38,15 @@ interface Props<Row, SortKey extends string> {
   sort?: Sort<SortKey>;
   onSort?: (sort: Sort<SortKey>) => void;
   selection?: Selection<Row>;
+  /** The cells explain themselves, so a card leaves out their headers. */
+  terse?: boolean;
   /** Shown in place of a table without rows. */
   empty?: ReactNode;
 }
 
 /** A table that becomes a list of cards on a phone. Put it in a flush Panel. */
 export function DataTable<Row, SortKey extends string = string>(props: Props<Row, SortKey>) {
-  const { caption, rows, rowKey, sort, onSort, selection, empty } = props;
+  const { caption, rows, rowKey, sort, onSort, selection, terse, empty } = props;
   const { t } = useTranslation();
   const columns = props.columns.filter((column) => column !== false);
   if (rows.length === 0 && empty) return empty;
@@ -95,7 +97,12 @@ export function DataTable<Row, SortKey extends string = string>(props: Props<Row
                 </td>
               )}
               {columns.map((column, index) => (
-                <td key={index} data-kind={column.kind} data-minor={column.minor} data-label={column.header}>
+                <td
+                  key={index}
+                  data-kind={column.kind}
+                  data-minor={column.minor}
+                  data-label={terse ? undefined : column.header}
+                >
                   {column.cell(row)}
                 </td>
               ))}

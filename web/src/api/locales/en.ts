@@ -2,7 +2,8 @@ import type { ErrorCode } from "../errors";
 
 export default {
   account_disabled: "This account is disabled. Ask an administrator.",
-  address_not_allowed: "That address is private. An administrator can allow it in Administration, under Server settings.",
+  address_not_allowed:
+    "That address is private. An administrator can allow it in Administration, under Server settings.",
   already_set_up: "This server has been set up already. Sign in instead.",
   archive_refused: "The archive was refused.",
   batch_token_limit: "The batch has reached its limit on tokens.",

@@ -96,9 +96,7 @@ function BatchTable({ batches, searched }: { batches: Batch[]; searched: boolean
         {
           header: t("columns.started"),
           kind: "number",
-          cell: (batch) => (
-            <Started of={batch} />
-          ),
+          cell: (batch) => <Started of={batch} />,
         },
         { header: t("common:actions"), kind: "actions", cell: (batch) => <Actions batch={batch} /> },
       ]}

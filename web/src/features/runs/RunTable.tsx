@@ -23,6 +23,7 @@ export function RunTable({ runs, brief, ...table }: Props) {
   return (
     <DataTable<Run, SortKey>
       {...table}
+      terse
       caption={t("title")}
       rows={runs}
       rowKey={(run) => run.run_id}
@@ -57,9 +58,7 @@ export function RunTable({ runs, brief, ...table }: Props) {
           header: t("columns.started"),
           kind: "number",
           sortKey: "start",
-          cell: (run) => (
-            <Started of={run} />
-          ),
+          cell: (run) => <Started of={run} />,
         },
       ]}
     />

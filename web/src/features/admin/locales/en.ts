@@ -3,7 +3,7 @@ export default {
   forbidden: "This page is for administrators",
   tabs: { monitor: "Monitor", users: "Users", settings: "Server settings" },
   fresh: "Updated",
-  stale: "Stale: read",
+  stale: "Stale, from",
   host: "Host",
   version: "Version",
   started: "Started",

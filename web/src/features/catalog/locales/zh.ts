@@ -3,7 +3,7 @@ import type en from "./en";
 
 export default {
   title: "场景",
-  description: "每个场景都是一族任务，一个种子对应一个实例。场景需要自证：既可以解，又难以作弊。",
+  description: "每个场景都是一族任务，一个种子对应一个实例。场景需要自证：既确实有解，又难以作弊。",
   scenarios: "场景",
   scenario: "场景",
   asks: "任务简介",
@@ -84,7 +84,7 @@ export default {
     solutionsHint: "它们看到的与模型完全相同，且必须在每个种子上通过。",
     portableCalls: "照搬其他种子的调用也理应通过：{{why}}",
     portableOutputs: "照搬其他种子的文件也理应通过：{{why}}",
-    starter: "为什么什么都不做无法通过",
+    starter: "不做任何操作为何无法通过",
     starterHint: "未经改动的实例无法通过的检查，以及首个种子上的原因。",
     check: "检查",
   },
