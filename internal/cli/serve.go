@@ -87,7 +87,7 @@ func (a *app) serve(cmd *cobra.Command, flags *serveFlags) error {
 func playOrDispatch(ctx context.Context, queue *worker.Queue, options *worker.Options, log *slog.Logger) error {
 	err := queue.Run(ctx, options)
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // It was told to stop.
 	}
 	log.Error("serving without a worker, so runs wait for another; see inquest doctor, and then restart", "error", err)
 	return dispatch(ctx, queue)
@@ -96,7 +96,7 @@ func playOrDispatch(ctx context.Context, queue *worker.Queue, options *worker.Op
 func dispatch(ctx context.Context, queue *worker.Queue) error {
 	err := queue.Run(ctx, nil)
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // It was told to stop.
 	}
 	return err
 }

@@ -54,7 +54,10 @@ func newBelongings(t *testing.T) *belongings {
 		"run": run, "external_run": external, "batch": b.note(started, "batch_id"), "label": private, "account": s.Alice.ID, "scenario": "toy",
 		"password": servertest.Password, "issuer": b.issuer.URL, "archive": string(s.Alice.Get("/runs/" + run + "/export").Want(http.StatusOK).Body),
 	}
-	for e := range store.Log(t.Context(), s.Store, run) {
+	for e, err := range store.Log(t.Context(), s.Store, run) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, digest := range regexp.MustCompile(`sha256:\w+`).FindAllString(string(e.Payload), -1) {
 			if s.Alice.Get(fmt.Sprintf("/runs/%s/events/%d/blobs/%s", run, e.Seq, digest)).Status == http.StatusOK {
 				b.values["seq"], b.values["digest"] = fmt.Sprint(e.Seq), digest

@@ -86,7 +86,7 @@ func (s *Server) problemOf(ctx context.Context, err error) *Problem {
 	if wrong, ok := errors.AsType[*mistake.Error](err); ok {
 		problem := refuse(codeInvalid, "%v", err)
 		for _, field := range wrong.Fields() {
-			problem.at("body." + string(field))
+			problem = problem.at("body." + string(field))
 		}
 		return problem
 	}
