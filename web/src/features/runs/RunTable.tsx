@@ -65,17 +65,20 @@ export function RunTable({ runs, brief, ...table }: Props) {
   );
 }
 
-/** When a run or a batch started, and whose it is if it is not the viewer's. */
-export function Started({ of }: { of: Pick<Run, "started_at" | "owner" | "owner_name"> }) {
+export function Owner({ name }: { name: string }) {
   const { t } = useTranslation("runs");
-  const own = useAccount()?.id === of.owner;
-  const owner = (
-    <bdi className={styles.owner} title={of.owner_name}>
-      {of.owner_name || t("commandLine")}
+  return (
+    <bdi className={styles.owner} title={name}>
+      {name || t("commandLine")}
     </bdi>
   );
+}
+
+/** When a run or a batch started, and whose it is if it is not the viewer's. */
+export function Started({ of }: { of: Pick<Run, "started_at" | "owner" | "owner_name"> }) {
+  const own = useAccount()?.id === of.owner;
   return (
-    <TwoLines below={!own && owner}>
+    <TwoLines below={!own && <Owner name={of.owner_name} />}>
       <Time value={of.started_at} />
     </TwoLines>
   );
