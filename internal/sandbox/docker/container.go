@@ -132,7 +132,7 @@ func (d *daemon) link(id string, streams client.HijackedResponse) remote.Link {
 		d.remove(id)
 		select {
 		case <-gone.Result:
-		case <-gone.Error:
+		case <-gone.Error: //nolint:errcheck // It was gone already, or a later sweep takes it.
 		}
 		return fmt.Sprintf("%.2000s", strings.TrimSpace(said.String()))
 	}
