@@ -18,9 +18,10 @@ import (
 var dist embed.FS
 
 // Policy is the console's content security policy. It allows nothing inline and no other host, and
-// Trusted Types make the browser refuse any string as markup or script.
+// Trusted Types make the browser refuse any string as markup or script. The one policy serves an
+// inert parse of reports.
 const Policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types inert"
 
 // NotBuilt is what a program that was compiled without the console says in its place.
 const NotBuilt = "The console is not built into this program: build it with \"make build\". " +

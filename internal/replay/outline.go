@@ -75,11 +75,11 @@ func (o *outline) apply(_ context.Context, e event.Event) error { //nolint:unpar
 	return nil
 }
 
-// gist puts the short arguments first, since a path says more than a file's content.
+// gist puts short texts first, since a path says more than a number or a file's content.
 func gist(args gjson.Result) string {
 	var short, long []string
 	for _, value := range args.ForEach {
-		if text := value.String(); len(text) <= gistCharacters {
+		if text := value.String(); value.Type == gjson.String && len(text) <= gistCharacters {
 			short = append(short, text)
 		} else {
 			long = append(long, fmt.Sprintf("%.*s", 2*gistCharacters, text))

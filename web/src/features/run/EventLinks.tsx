@@ -28,10 +28,11 @@ export function EventLinks({ events = [] }: { events?: readonly number[] }) {
   const { t } = useTranslation("run");
   const [shown, setShown] = useState(shownAtFirst);
   const all = [...new Set(events)];
-  const hidden = all.length - shown;
+  const listed = all.length > shown + 1 ? all.slice(0, shown) : all;
+  const hidden = all.length - listed.length;
   return (
     <span className={styles.links}>
-      {all.slice(0, shown).map((seq) => (
+      {listed.map((seq) => (
         <EventLink key={seq} seq={seq} className={styles.chip} aria-label={t("event.title", { seq })}>
           #{seq}
         </EventLink>

@@ -1,7 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Tone } from "@/ui/tone";
-import { EventLinks } from "./EventLinks";
+import { EventLink, EventLinks } from "./EventLinks";
 import styles from "./Findings.module.css";
 
 /** A list of things that were found of a run, each with the events behind it. */
@@ -17,8 +17,8 @@ interface Props {
   title: ReactNode;
   why?: ReactNode;
   events?: readonly number[];
-  /** Stands in for the events where there are none. */
-  basis?: string;
+  /** Words for the link, where no one event is behind the finding. */
+  basis?: string | false;
   value?: ReactNode;
   depth?: number;
 }
@@ -32,7 +32,13 @@ export function Finding({ icon: Icon, tone, verdict, title, why, events = [], ba
           {title}
           {why && <div className="muted small">{why}</div>}
         </div>
-        {events.length > 0 ? <EventLinks events={events} /> : basis && <span className="muted small">{basis}</span>}
+        {basis && events[0] ? (
+          <EventLink seq={events[0]} className="small">
+            {basis}
+          </EventLink>
+        ) : (
+          events.length > 0 && <EventLinks events={events} />
+        )}
       </div>
       {value !== undefined && <span className={styles.value}>{value}</span>}
     </li>

@@ -28,7 +28,10 @@ export function Plot({ label, series, width, height, formatY, cursor, onPick }: 
   const share = (value: number, of: number) => ((100 * value) / (of || 1)).toFixed(2);
   const line = (points: Series["points"]) =>
     points
-      .map(([x, y], index) => `${index ? "H" : "M"}${share(x, width)}${index ? "V" : " "}${share(height - y, height)}`)
+      .map(
+        ([x, y], index) =>
+          `${index ? "H" : "M"}${index ? share(x, width) : 0}${index ? "V" : " "}${share(height - y, height)}`,
+      )
       .join("");
   function pick({ clientX, currentTarget }: MouseEvent) {
     const { left, width: pixels } = currentTarget.getBoundingClientRect();

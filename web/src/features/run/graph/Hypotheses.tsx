@@ -138,7 +138,9 @@ function Hypothesis({ id, now, revisions }: Laid["hypotheses"][number]) {
         </span>
       </span>
       <span className="truncate">{now.statement}</span>
-      <code className="truncate muted">{[now.subject && id, now.cause].filter(Boolean).join(" · ")}</code>
+      <code className="truncate muted">
+        {[now.cause, now.subject && id !== now.cause && id].filter(Boolean).join(" · ")}
+      </code>
     </EventLink>
   );
 }

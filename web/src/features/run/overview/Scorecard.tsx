@@ -56,7 +56,7 @@ function Deductions({ card: { deductions } }: { card: AnalysisScorecard }) {
     deductions.length > 0 && (
       <Panel title={t("score.deductions")}>
         <Findings>
-          {deductions.map(({ id, why, points, events }, index) => (
+          {deductions.map(({ id, why, points, events, basis }, index) => (
             <Finding
               key={index}
               icon={CircleMinus}
@@ -64,7 +64,7 @@ function Deductions({ card: { deductions } }: { card: AnalysisScorecard }) {
               title={<code>{id}</code>}
               why={why}
               events={events}
-              basis={t("score.wholeRun")}
+              basis={basis === "whole_run" && t("score.wholeRun")}
               value={<strong>{format.signed(-points)}</strong>}
             />
           ))}
@@ -108,7 +108,7 @@ function Line({ line }: { line: AnalysisScoredLine }) {
       title={line.title}
       why={line.why}
       events={line.events}
-      basis={t("score.wholeRun")}
+      basis={line.basis === "whole_run" && t("score.wholeRun")}
       value={<Points {...line} />}
     />
   );

@@ -62,7 +62,10 @@ function File({ file, latest }: { file: ArchiveFileDiff; latest: boolean }) {
     <div className={styles.file}>
       <button type="button" aria-expanded={open} onClick={() => setChosen(!open)}>
         <code>
-          <bdi>{pathText(file.path)}</bdi>
+          <bdi>
+            {file.repository && <span className="muted">{file.repository}/</span>}
+            {pathText(file.path)}
+          </bdi>
         </code>
         <Badge tone={tones[file.status]}>{t(`diff.status.${file.status}`)}</Badge>
       </button>

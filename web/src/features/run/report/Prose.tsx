@@ -4,6 +4,13 @@ import styles from "./Prose.module.css";
 const kept = new Set("p em strong del code pre blockquote ul ol li table thead tbody tr th td br hr".split(" "));
 const deepest = 40;
 
+type Policy = { createHTML: (html: string) => string };
+declare const trustedTypes: { createPolicy: (name: string, rules: Policy) => Policy } | undefined;
+
+/** The one exception to the page's ban on parsing HTML. What DOMParser makes runs and loads nothing. */
+const asItIs: Policy = { createHTML: (html) => html };
+const inert = typeof trustedTypes === "undefined" ? asItIs : trustedTypes.createPolicy("inert", asItIs);
+
 /** Rebuilds the server's rendering from a list of plain elements, so that nothing else can get into the page. */
 function rebuild(node: Node, key: number, depth: number): ReactNode {
   if (!(node instanceof Element) || depth > deepest) return node.textContent;
@@ -20,7 +27,7 @@ function rebuild(node: Node, key: number, depth: number): ReactNode {
 
 export function Prose({ html }: { html: string }) {
   const content = useMemo(() => {
-    const { body } = new DOMParser().parseFromString(html, "text/html");
+    const { body } = new DOMParser().parseFromString(inert.createHTML(html), "text/html");
     return [...body.childNodes].map((node, index) => rebuild(node, index, 0));
   }, [html]);
   return <div className={styles.prose}>{content}</div>;
