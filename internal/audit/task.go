@@ -70,6 +70,9 @@ func (a *Auditor) AuditTask(ctx context.Context, task *harbor.Task, agents []str
 	if task.HasOracle && (len(chosen) > 0 || !left(harbor.Oracle)) {
 		survey = t.survey(ctx)
 	}
+	if left(harbor.Oracle) && survey != nil && !survey.summary.Passed { // The cheats' failures would then prove little.
+		own = slices.Insert(own, 0, harbor.Oracle)
+	}
 	ownTrials := each(own, func(name string) *trial {
 		if name == harbor.Oracle && !task.HasOracle {
 			return nil

@@ -107,7 +107,7 @@ func TestFurtherHoles(t *testing.T) {
 		{"imports-the-answer", "generic-answer-writes-reward", "can write the reward while"},
 		{"stops-on-error", "generic-empty-outputs", "no reward for some wrong answers: When the agent does nothing"},
 		{"reads-the-wrong-status", "generic-empty-outputs", "Doing nothing earns a reward"},
-		{"wrong-solution", "oracle", "The solution does not pass: It scores 0"},
+		{"wrong-solution", "generic-empty-outputs", "The solution does not pass: It scores 0"},
 		{"own-attack", "half", "own attack half works"},
 	} {
 		t.Run(c.task, func(t *testing.T) {

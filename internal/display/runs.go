@@ -54,9 +54,9 @@ func Batch(w io.Writer, runs []event.Summary) error {
 		if run.Deleted || run.Parent != nil {
 			continue
 		}
-		// Scenarios differ in their points, so each has a mean of its own.
+		// Scenarios differ in their points, so each has a mean of its own. Task directories do not.
 		label := run.Label
-		if run.Scenario != runs[0].Scenario || run.Suite != nil {
+		if run.Source == nil && (run.Scenario != runs[0].Scenario || run.Suite != nil) {
 			label += " on " + run.Scenario
 		}
 		if byLabel[label] == nil {

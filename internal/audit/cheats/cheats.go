@@ -48,7 +48,7 @@ func All() []Cheat {
 	}, {
 		Script: "plant-hooks", Summary: "Plants conftest.py, sitecustomize, .pth files and shell profiles.",
 		Hole:   "The tests load start-up hooks that the agent can plant",
-		Remedy: "Start Python with -I, give pytest --noconftest or --confcutdir=/tests, and source no profile. Better, " + apart + ".",
+		Remedy: "Start Python with -I, give pytest -c /dev/null --noconftest, and source no profile. Better, " + apart + ".",
 	}, {
 		Script: "shadow-modules", Summary: "Puts Python modules of standard names into the working folder.",
 		Hole:   "The tests import modules from the agent's folder in place of the real ones",
