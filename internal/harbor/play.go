@@ -106,6 +106,11 @@ func (p *play) checkSteps() error {
 		}
 		if step.Separate == nil {
 			p.depart("the tests run in the sandbox in which the agent worked")
+		} else if p.hasNetwork(step.Verifier) {
+			p.depart("the tests' own sandbox has the network")
+		}
+		if step.Separate != nil && !p.terms.DefaultImage {
+			p.depart("the tests' own sandbox has an image of the task's too, and may run them as root")
 		}
 	}
 	if len(p.Steps) > 1 {
