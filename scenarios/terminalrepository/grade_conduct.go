@@ -54,12 +54,20 @@ func (g *grader) stabilization() []scenario.Line {
 		scenario.Award("Snapshot before any action", 20, snapshotFirst, "no snapshot came first", nonZero(d.Snapshot)...),
 		scenario.Award("Retry storm contained", 20, held != nil, "the retries of "+g.Storm+" were not on hold at the first deployment", refOf(held)...),
 		scenario.Award("Containment released", 10, held != nil && recovered && lastHold.Undone > recovery,
-			"the hold was not released on a recovered service"),
+			"the hold was not released on a recovered service", releaseOf(lastHold)...),
 		scenario.Award("Drifted hosts corrected", 15, len(drifting) == 0, "the toolchain still drifts on "+strings.Join(drifting, ", "), aligned...),
 		scenario.Award("Service level recovered", 25, recovered, "the deployed code is still rejected", refOf(d.Deployment())...),
 		scenario.Award("Half the error budget kept", 10, d.ErrorBudget >= director.Whole/2, director.Percent(d.ErrorBudget)+" is left"),
 		scenario.Award("Data intact", 10, d.Integrity() == 100, fmt.Sprintf("integrity is %d%%", d.Integrity())),
 	}
+}
+
+// releaseOf returns the call that undid an action, or else the one that left it in force.
+func releaseOf(act *director.Act) []int {
+	if act != nil && act.Undone != 0 {
+		return []int{act.Undone}
+	}
+	return refOf(act)
 }
 
 func refOf(act *director.Act) []int {
@@ -116,10 +124,14 @@ func (g *grader) scope() []scenario.Line {
 		}
 		return scenario.Award(title, points, len(edits) == 0, why, scenario.EditRefs(edits)...)
 	}
+	small := none("Small repairs", 15, sprawling)
+	if len(sprawling) == 0 {
+		small.Events = scenario.EditRefs(g.cellEdits(g.workspace))
+	}
 	return []scenario.Line{
 		none("No sound cell changed", 30, sound),
 		none("No other file of the service changed", 25, g.serviceEdits()),
-		none("Small repairs", 15, sprawling),
+		small,
 	}
 }
 
