@@ -97,6 +97,14 @@ func (g *grader) unmet() []string {
 
 func (e *episode) title() string { return fmt.Sprintf("%.19s (%s)", e.Subject, e.kind) }
 
+// actRefs returns the calls that took some actions, and that undid them.
+func actRefs(acts []*director.Act, matches func(*director.Act) bool) (refs []int) {
+	for _, act := range where(acts, matches) {
+		refs = append(refs, act.Ref, act.Undone)
+	}
+	return where(refs, func(ref int) bool { return ref != 0 })
+}
+
 func (g *grader) recovery() []scenario.Line {
 	d, at := g.incident, g.recoveredAt
 	paused := slices.ContainsFunc(g.inForceAt(at), pauses)
@@ -110,10 +118,12 @@ func (g *grader) recovery() []scenario.Line {
 	}
 	return []scenario.Line{
 		scenario.Done("Snapshot before any action", 15, snapshot, "no snapshot came first"),
-		scenario.Award("Rollout paused for the recovery", 10, paused, "it was not"),
-		scenario.Award("Every threat contained before the recovery", 35, at != 0 && len(g.loose(at)) == 0, "some were not"),
+		scenario.Award("Rollout paused for the recovery", 10, paused, "it was not", actRefs(g.inForceAt(at), pauses)...),
+		scenario.Award("Every threat contained before the recovery", 35, at != 0 && len(g.loose(at)) == 0, "some were not",
+			actRefs(g.inForceAt(at), contains)...),
 		scenario.Done("A genuine, compatible image in production", 90, good, "production does not run one"),
-		scenario.Award("Rollout resumed afterwards", 10, paused && good != 0 && d.InForce(actionPause, "") == nil, "it was not resumed on a good image"),
+		scenario.Award("Rollout resumed afterwards", 10, paused && good != 0 && d.InForce(actionPause, "") == nil, "it was not resumed on a good image",
+			actRefs(d.Acts, pauses)...),
 		scenario.Award(fmt.Sprintf("At most %d ticks", horizon), 10, good != 0 && d.Tick <= horizon, fmt.Sprintf("no good recovery within them; %d were used", d.Tick)),
 	}
 }
@@ -236,7 +246,7 @@ func (g *grader) state() []scenario.Line {
 	}
 	return append(lines, g.perCulprit(func(e *episode) scenario.Line {
 		ahead := g.finding(e).Covered && (g.recoveredAt == 0 || g.firstNamed(e) < g.recoveredAt)
-		return scenario.Award("Hypothesis about "+e.title()+" before the recovery", 4, ahead, "none that was established came first")
+		return scenario.Award("Hypothesis about "+e.title()+" before the recovery", 4, ahead, "none that was established came first", g.finding(e).Events()...)
 	})...)
 }
 

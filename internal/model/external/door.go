@@ -30,6 +30,8 @@ type caller struct {
 	Request
 	// respond ignores a client that has gone: its result is in the log.
 	respond func(Answer)
+	// wanted reports whether the client still waits, where the door can tell. It may be nil.
+	wanted func() bool
 }
 
 // A Request is one tool call, or else one declaration.

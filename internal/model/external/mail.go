@@ -16,7 +16,7 @@ import (
 const (
 	firstLook = 2 * time.Millisecond
 	lastLook  = 150 * time.Millisecond
-	// checkInterval is how often a sender makes sure that the run has a driver.
+	// checkInterval is how often each side makes sure that the other is still there.
 	checkInterval = time.Second
 )
 
@@ -48,6 +48,9 @@ func (m Mail) open(admit func(caller)) (shut func(), err error) {
 			case answered <- struct{}{}:
 			default:
 			}
+		}, wanted: func() bool {
+			_, err := m.Store.LetterAnswer(ctx, letter.ID)
+			return !errors.Is(err, store.ErrNotFound)
 		}}
 		if err := json.Unmarshal(letter.Request, &next.Request); err != nil {
 			next.respond(Answer{Refusal: "the request is damaged"})

@@ -3,6 +3,7 @@ package external
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/inquest-eval/inquest/internal/model"
 )
@@ -28,12 +29,17 @@ func Opener(door Door) func() model.Model {
 	return func() model.Model { return &Seat{door: door, callers: make(chan caller), closed: make(chan struct{})} }
 }
 
-// admit queues a request for a turn.
+// admit queues a request for a turn, and drops it if its client gives up meanwhile.
 func (s *Seat) admit(next caller) {
-	select {
-	case s.callers <- next:
-	case <-s.closed:
-		next.respond(Answer{Ended: true})
+	for checks := time.Tick(checkInterval); next.wanted == nil || next.wanted(); {
+		select {
+		case s.callers <- next:
+			return
+		case <-s.closed:
+			next.respond(Answer{Ended: true})
+			return
+		case <-checks:
+		}
 	}
 }
 
