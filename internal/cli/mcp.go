@@ -86,6 +86,9 @@ func (d *driver) storedSeat(cmd *cobra.Command, flags *mcpFlags) (runner.Spec, e
 	if err != nil {
 		return runner.Spec{}, err
 	}
+	if run.Owner != "" {
+		return runner.Spec{}, wrongCall("run %s belongs to an account of the server, which serves it over HTTP; see docs/mcp.md", run.RunID)
+	}
 	catalog, err := d.catalogFor(cmd, run)
 	if err != nil {
 		return runner.Spec{}, err
