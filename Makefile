@@ -4,9 +4,11 @@ export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -trimpath
 export RAPID_SEED ?= 1
 
 PREFIX ?= /usr/local
-LINT_VERSION := v2.15.0
-LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+# From conda-forge, since Debian has neither the linter nor an S3 server.
+LINT := .tools/golangci-lint-2.12.2/bin/golangci-lint
 SEAWEEDFS := .tools/seaweedfs/bin/weed
+FROM_CONDA = command -v micromamba >/dev/null || { echo "Install micromamba, which fetches $(@F) from conda-forge" >&2; exit 1; }; \
+	micromamba create -q -y -p "$(abspath $(@D)/..)" --override-channels -c conda-forge
 # Checks share one sandbox image, apart from the user's own cache, and see none of the user's settings.
 TEST_CACHE := $(or $(INQUEST_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/inquest-test)
 CLEAN_INQUEST := env -i PATH="$(PATH)" HOME="$(CURDIR)/.tools/home" INQUEST_CACHE="$(TEST_CACHE)" \
@@ -105,13 +107,11 @@ check-packages: sandbox-packages
 	@scripts/install-test-engine.sh
 	@mkdir -p .tools/home
 
-# The tests' S3 server. Debian has none.
 $(SEAWEEDFS):
-	@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches SeaweedFS from conda-forge" >&2; exit 1; }
-	micromamba create -q -y -p "$(CURDIR)/.tools/seaweedfs" --override-channels -c conda-forge seaweedfs=4.18
+	@$(FROM_CONDA) seaweedfs=4.18
 
 $(LINT):
-	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	@$(FROM_CONDA) golangci-lint=2.12.2
 
 node_modules/.package-lock.json: package-lock.json | check-packages
 	npm ci --no-audit --no-fund
