@@ -43,8 +43,13 @@ export function Dialog({ title, description, wide, role, onClose, children }: Di
   );
 }
 
-export function DialogBody({ children }: { children: ReactNode }) {
-  return <div className={styles.body}>{children}</div>;
+/** One that holds no control must be focusable, or a keyboard could not scroll it. */
+export function DialogBody({ focusable, children }: { focusable?: boolean; children: ReactNode }) {
+  return (
+    <div className={styles.body} tabIndex={focusable ? 0 : undefined}>
+      {children}
+    </div>
+  );
 }
 
 export function DialogActions({ children }: { children: ReactNode }) {

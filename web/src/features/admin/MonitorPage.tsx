@@ -52,7 +52,7 @@ function Report({ report }: { report: MonitorReport }) {
           {t("queue.unplayable", { scenario, count: runs })}
         </Notice>
       ))}
-      <Grid min={280}>
+      <Grid min={310}>
         <Part title={t("slots.title")} of={slots}>
           <Meter label={t("slots.used")} value={slots.used} max={slots.total} text={outOf(slots.used, slots.total)} />
           <FactList>
@@ -77,8 +77,6 @@ function Report({ report }: { report: MonitorReport }) {
             <Fact label={t("sandboxes.room")}>{format.number(sandboxes.room)}</Fact>
           </FactList>
         </Part>
-      </Grid>
-      <Grid min={280}>
         <Part title={t("api.title")} of={server}>
           <FactList>
             <Fact label={t("host")}>{server.host}</Fact>

@@ -83,7 +83,7 @@ function WorkerDialog({ worker, onClose }: { worker: WorkerMember; onClose: () =
   const format = useFormat();
   return (
     <Dialog wide title={worker.host} description={worker.id} onClose={onClose}>
-      <DialogBody>
+      <DialogBody focusable>
         <LoadMeters load={worker.load} />
         <FactList>
           <Fact label={t("version")}>{worker.version}</Fact>

@@ -1,4 +1,5 @@
 import { Link } from "@tanstack/react-router";
+import clsx from "clsx";
 import type { ComponentProps } from "react";
 import { useTranslation } from "react-i18next";
 import type { Run } from "@/api/schema";
@@ -104,14 +105,14 @@ function Task({ run }: { run: Run }) {
   return (
     <TwoLines
       below={
-        <span className="truncate">
+        <span className={clsx("truncate", styles.task)}>
           {t("seed")} <Seed run={run} />
           {run.repeat > 1 && ` · ${t("repeat", { repeat: run.repeat })}`}
           {run.size === "small" && ` · ${t("common:sizes.small")}`}
         </span>
       }
     >
-      <span className="truncate">{run.scenario}</span>
+      <span className={clsx("truncate", styles.task)}>{run.scenario}</span>
     </TwoLines>
   );
 }

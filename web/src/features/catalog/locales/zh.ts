@@ -47,7 +47,7 @@ export default {
     tool_calls: "工具调用上限",
     requests: "请求数上限",
     tokens: "Token 上限",
-    soft: "达到 {{limit}} 时提醒",
+    soft: "软上限 {{limit}}",
   },
   thresholds: {
     title: "阈值",
