@@ -49,6 +49,9 @@ func SpecOf(run event.Summary, played scenario.Scenario) Spec {
 		RunID: run.RunID, BatchID: run.BatchID, Owner: run.Owner, Placement: run.Placement, Scenario: played, Source: run.Source, Seed: run.Seed,
 		Size: run.Size, Repeat: run.Repeat, Label: run.Label, Soft: run.Budgets.Soft.Limits(), Hard: run.Budgets.Hard.Limits(),
 	}
+	if run.Imported { // It names what the archive's author chose, and a fork's own is believed.
+		spec.Source = nil
+	}
 	if run.Context != nil {
 		spec.Context = *run.Context
 	}
