@@ -32,6 +32,10 @@ create_settings() {
 read_settings() {
   docker compose version >/dev/null 2>&1 || fail "Install Docker with its Compose plugin."
   settings=$(compose config --environment) || fail "Compose cannot read the settings. It must be version 2.28 or later."
+  # Docker would publish a bare port on every interface.
+  INQUEST_PUBLISH=$(setting INQUEST_PUBLISH)
+  [[ ${INQUEST_PUBLISH:=5173} == ?*:* ]] || INQUEST_PUBLISH=127.0.0.1:${INQUEST_PUBLISH#:}
+  export INQUEST_PUBLISH
   case $(lower "$(setting INQUEST_DATABASE)") in
     "" | sqlite) ;;
     postgres | postgresql) files+=(--file "$here/compose.postgres.yaml") ;;
@@ -77,19 +81,22 @@ preflight() {
 }
 
 drain() {
-  local running
+  local running status=0
   running=$(docker ps --quiet --filter "label=com.docker.compose.project=$(setting COMPOSE_PROJECT_NAME)" --filter label=inquest.drains=yes)
   [ -n "$running" ] || return 0
   for container in $running; do
     # One that cannot answer may be restarting, and another can drain for all.
     docker exec "$container" true 2>/dev/null || continue
-    docker exec "$container" inquest drain --timeout "${DRAIN_TIMEOUT:-5m}" && return 0
+    trap 'docker exec "$container" inquest drain --undo; fail "Interrupted, so nothing was stopped."' INT TERM HUP
+    docker exec "$container" inquest drain --timeout "${DRAIN_TIMEOUT:-5m}" || status=$?
+    trap - INT TERM HUP
+    [ "$status" != 0 ] || return 0
     [ "${FORCE:-}" = 1 ] || docker exec "$container" inquest drain --undo || true
     break
   done
   [ "${FORCE:-}" = 1 ] || fail "The runs could not be drained, so nothing was stopped." \
     "Wait longer with DRAIN_TIMEOUT=30m, or interrupt them with FORCE=1."
-  echo "Interrupting the runs. Each goes on from its last stored event." >&2
+  echo "Interrupting the runs. The server's go on by themselves, and the command line's with inquest resume." >&2
 }
 
 up() {
@@ -107,9 +114,8 @@ case $action in
   up)
     create_settings
     read_settings
-    address=$(setting INQUEST_PUBLISH) origin=$(setting INQUEST_ORIGIN)
-    [[ ${address:=127.0.0.1:5173} == *:* ]] || address=localhost:$address
-    up "${origin:-http://$address}"
+    origin=$(setting INQUEST_ORIGIN)
+    up "${origin:-http://$INQUEST_PUBLISH}"
     ;;
   up-public)
     create_settings

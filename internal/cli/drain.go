@@ -26,6 +26,7 @@ func (a *app) drainCommand() *cobra.Command {
 		Short: "Pause a server's runs before a deployment, and admit no more",
 		Long: "Stop admitting queued runs, pause the active ones at their next safe boundary, and wait for that.\n" +
 			"It fails, and names the runs, if some are still active after the timeout.\n" +
+			"A run that the command line plays is not paused, but counts as active.\n" +
 			"Either way the installation stays drained, also across restarts, until inquest drain --undo.",
 		Args: takes(0, 0),
 		RunE: does(func(cmd *cobra.Command, _ []string) error { return a.drain(cmd, timeout, undo) }),
@@ -63,6 +64,7 @@ func (a *app) drain(cmd *cobra.Command, timeout time.Duration, undo bool) error 
 	if err != nil || len(result.Active) == 0 {
 		return err
 	}
-	return fmt.Errorf("%s reached no safe boundary in %v: %s\nWait longer with inquest drain, or admit runs again with inquest drain --undo",
+	return fmt.Errorf("%s reached no safe boundary in %v: %s\nWait longer with inquest drain, or admit runs again with inquest drain --undo. "+
+		"A run that the command line plays needs inquest pause",
 		english.Plural(len(result.Active), "run", ""), timeout, strings.Join(result.Active, ", "))
 }

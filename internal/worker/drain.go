@@ -2,7 +2,10 @@ package worker
 
 import (
 	"context"
+	"slices"
 	"time"
+
+	"github.com/inquest-eval/inquest/internal/store"
 )
 
 // SetDraining stops admission and pauses every queued run at its next safe boundary, or lets them
@@ -12,7 +15,7 @@ func (q *Queue) SetDraining(ctx context.Context, draining bool) error {
 	return q.store.SetDraining(ctx, draining)
 }
 
-// Drain sets the installation draining, and waits until no queued run is active. It returns the ids
+// Drain sets the installation draining, and waits until no run is active. It returns the ids
 // of those that still are after the timeout. It needs no other process: a dead worker's runs are put back.
 func (q *Queue) Drain(ctx context.Context, timeout time.Duration) ([]string, error) {
 	if err := q.SetDraining(ctx, true); err != nil {
@@ -26,12 +29,8 @@ func (q *Queue) Drain(ctx context.Context, timeout time.Duration) ([]string, err
 		if err != nil {
 			return nil, err
 		}
-		if active, err := q.store.Admitted(ctx); len(active) == 0 || !time.Now().Before(deadline) {
-			ids := make([]string, len(active))
-			for i, run := range active {
-				ids[i] = run.RunID
-			}
-			return ids, err
+		if active, err := q.active(ctx); len(active) == 0 || !time.Now().Before(deadline) {
+			return active, err
 		}
 		select {
 		case <-ticks:
@@ -39,4 +38,28 @@ func (q *Queue) Drain(ctx context.Context, timeout time.Duration) ([]string, err
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// active returns the admitted runs, and then those that the command line drives, which no drain pauses.
+func (q *Queue) active(ctx context.Context) ([]string, error) {
+	admitted, err := q.store.Admitted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	open, err := q.store.ListRuns(ctx, store.RunFilter{Statuses: []store.Status{store.Queued, store.Running, store.Paused}})
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]string, len(admitted))
+	for i, run := range admitted {
+		ids[i] = run.RunID
+	}
+	var others []string
+	for _, run := range open.Runs {
+		if !slices.Contains(ids, run.RunID) {
+			others = append(others, run.RunID)
+		}
+	}
+	driven, err := q.store.Claimed(ctx, others)
+	return append(ids, driven...), err
 }

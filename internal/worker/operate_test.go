@@ -69,6 +69,9 @@ func TestARunThatTheCommandLineDrivesIsLeftToIt(t *testing.T) {
 		if r.must(err); !errors.Is(r.Resume(r.ctx, []event.Summary{driven}, nil), store.ErrClaimed) {
 			r.t.Error("a driven run was queued")
 		}
+		if active, err := r.Drain(r.ctx, time.Second); err != nil || !slices.Equal(active, []string{"c1"}) {
+			r.t.Errorf("a drain finds %v, %v", active, err)
+		}
 	})
 }
 
