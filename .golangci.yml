@@ -47,6 +47,11 @@ linters:
           deny:
             - pkg: github.com/inquest-eval/inquest/internal/cli
               desc: imports point down from the command line
+        below-server:
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/server/**", "!$test"]
+          deny:
+            - pkg: github.com/inquest-eval/inquest/internal/server
+              desc: imports point down from the HTTP API, which a worker does without
         below-runner:
           files: ["**/internal/{event,model,sandbox,session,store}/**", "!$test"]
           deny:

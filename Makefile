@@ -19,7 +19,7 @@ BUILD := go build -o bin/ ./cmd/inquest && GOOS=linux go build -o bin/ ./cmd/inq
 CONSOLE := internal/console/dist/app/index.html
 WEB_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build programs console-checks install demo test test-long scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
+.PHONY: build programs console-checks install demo test test-long campaigns fuzz mutants scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
 
 build: $(CONSOLE)
 	$(BUILD)
@@ -49,11 +49,19 @@ test: lint scenario-validate $(SEAWEEDFS) node_modules/.package-lock.json
 	npm --prefix web run --silent size
 	go test -vet=off -timeout 15m ./... # The linter has vetted them.
 
-test-long: calibrate node_modules/.package-lock.json
-	go test -tags long -timeout 1h -run TestLong . ./internal/... ./scenarios/terminalrepository ./scenarios/counterfeitrelease
+# Each part runs whatever became of the others, and can be repeated by itself.
+test-long:
+	$(MAKE) --keep-going calibrate campaigns fuzz mutants
+
+campaigns: check-packages $(SEAWEEDFS) node_modules/.package-lock.json
+	go test -tags long -timeout 1h -run TestLong . ./internal/... ./scenarios/terminalrepository ./scenarios/counterfeitrelease ./scenarios/slowbleed
 	go test -tags long -timeout 1h ./scenarios/reference/...
+
+fuzz:
 	go test -run '^$$' -fuzz FuzzRead -fuzztime 1m ./internal/archive
 	go test -run '^$$' -fuzz FuzzLog -fuzztime 1m ./internal/archive
+
+mutants: check-packages build
 	$(CLEAN_INQUEST) audit --agent oracle --mutants --size small
 
 scenario-validate: check-packages build
