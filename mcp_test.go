@@ -46,6 +46,18 @@ func TestOracleOverStdioComesBackToItsRun(t *testing.T) {
 	}
 }
 
+func TestASharedRunOutlivesTheClientThatDroveIt(t *testing.T) {
+	c := newCampaign(t)
+	played, oracle := builtIn(t, "incident-tool-desk")
+	connect := func() mcp.Transport { return &mcp.CommandTransport{Command: c.command("mcp", played.Name, "--continue")} }
+	first, second := harnesstest.Connect(t, connect), harnesstest.Connect(t, connect)
+	c.must(first.Close())
+	second.Play(oracle)
+	if runs, err := c.runs.Runs(t.Context(), ""); err != nil || len(runs) != 1 || !runs[0].Passed {
+		t.Errorf("%d runs: %v", len(runs), err)
+	}
+}
+
 func TestBothClientsOverHTTP(t *testing.T) {
 	s := servertest.New(t, func(config *server.Config) { config.Catalog.Scenarios = builtIns() })
 	s.Work()

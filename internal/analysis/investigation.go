@@ -111,8 +111,10 @@ func (n *notebook) observe(s step) {
 	}
 	switch s.Tool {
 	case ledger.ToolHypothesis:
-		args.Event = s.Ref
-		n.revise(args.ID, args.Revision)
+		// An imported log may hold what no tool would have accepted.
+		if args.Event = s.Ref; slices.Contains([]ledger.Status{ledger.Open, ledger.Supported, ledger.Rejected}, args.Status) {
+			n.revise(args.ID, args.Revision)
+		}
 	case ledger.ToolEvidence:
 		n.cite(s, args)
 	case ledger.ToolNextAction:

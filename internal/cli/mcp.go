@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -129,7 +130,7 @@ func continues(spec runner.Spec, run event.Summary) bool {
 		run.Scenario == spec.Scenario.Name && run.ScenarioVersion == spec.Scenario.Version && run.Size == spec.Size
 }
 
-// relay serves a run until the client leaves. It drives the run too, unless another process does.
+// relay serves a run until the client leaves. It drives the run too, whenever no other process does.
 func (d *driver) relay(spec runner.Spec, agent string) error {
 	// A client that goes away must pause the run, and not kill it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -141,15 +142,22 @@ func (d *driver) relay(spec runner.Spec, agent string) error {
 	var leave context.CancelCauseFunc
 	spec.Drain, leave = context.WithCancelCause(context.Background())
 	defer leave(nil)
-	seatTaken, driven := make(chan struct{}), make(chan error, 1)
+	started, driven := make(chan struct{}), make(chan error, 1)
+	start := sync.OnceFunc(func() { close(started) })
 	go func() {
-		_, err := d.player.Run(ctx, seated(spec, func() { close(seatTaken) }))
-		driven <- err
+		defer start()
+		// Another driver may leave at any time. Each attempt waits a while for its claim.
+		for spec.Drain.Err() == nil && ctx.Err() == nil {
+			if _, err := d.player.Run(ctx, seated(spec, start)); !errors.Is(err, store.ErrClaimed) {
+				driven <- err
+				return
+			}
+			start()
+		}
+		driven <- nil
 	}()
-	select {
-	case <-seatTaken:
-	case err := <-driven:
-		if err != nil && !errors.Is(err, store.ErrClaimed) {
+	if <-started; len(driven) > 0 {
+		if err := <-driven; err != nil {
 			return err
 		}
 		driven <- nil
@@ -159,8 +167,8 @@ func (d *driver) relay(spec runner.Spec, agent string) error {
 		err = server.Run(ctx, &mcp.StdioTransport{MaxLineLength: harness.MaxMessageBytes})
 	}
 	leave(errClientLeft)
-	if driveErr := <-driven; driveErr != nil || ctx.Err() != nil {
-		err = driveErr // A signal is how many clients say goodbye.
+	if err = cmp.Or(<-driven, err); errors.Is(err, context.Canceled) {
+		err = nil // A signal is how many clients say goodbye.
 	}
 	run, readErr := store.Run(context.WithoutCancel(ctx), d.runs, spec.RunID)
 	if run.Broken() {

@@ -35,6 +35,8 @@ type Run struct {
 	Door  external.Door
 	// Agent makes the calls that name no other. It is the main agent if empty.
 	Agent string
+	// Request, unless it is nil, ends when the client gives up. The HTTP transport hides that from handlers.
+	Request context.Context
 	// Version is the platform's.
 	Version string
 }
@@ -81,9 +83,12 @@ func (r Run) send(ctx context.Context, from *mcp.CallToolRequest, request extern
 		return answer, run, fmt.Errorf("%s in _meta must be a string", AgentKey)
 	}
 	request.Agent = cmp.Or(named, r.Agent)
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	defer context.AfterFunc(cmp.Or(r.Request, ctx), giveUp)()
 	err = r.whileUnderWay(ctx, func() (bool, error) {
 		answer, err = r.Door.Send(ctx, request)
-		if errors.Is(err, external.ErrNoSeat) {
+		if errors.Is(err, external.ErrNoSeat) || answer.Untaken {
 			return false, nil
 		}
 		if err != nil && !errors.Is(err, store.ErrMailboxFull) {
@@ -98,6 +103,8 @@ func (r Run) send(ctx context.Context, from *mcp.CallToolRequest, request extern
 	case err != nil:
 	case answer.Refusal != "":
 		err = errors.New(answer.Refusal)
+	case answer.Ended && answer.Result == "" && !run.Finished():
+		err = errors.New("the run was paused before the call had a result. " + askAgain)
 	case answer.Ended && answer.Result == "":
 		err = errors.New(standing(run))
 	}

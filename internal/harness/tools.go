@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -74,12 +75,12 @@ func (r Run) progress(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	var texts []string
-	if run.Usage.ToolCalls > 0 {
-		last, err := r.lastCall(ctx, run)
+	if run.Usage.Turns > 0 {
+		last, waited, err := r.lastCall(ctx, run)
 		if err != nil {
 			return nil, err
 		}
-		texts = append(texts, fmt.Sprintf("The run has used %d tool calls and %.0f seconds. %s", run.Usage.ToolCalls, run.Usage.ActiveSeconds, last))
+		texts = append(texts, fmt.Sprintf("The run has used %d tool calls and %.0f seconds. %s", run.Usage.ToolCalls, run.Usage.ActiveSeconds+waited.Seconds(), last))
 	}
 	stopped, err := r.stopped(ctx)
 	if stopped != "" {
@@ -88,26 +89,35 @@ func (r Run) progress(ctx context.Context) ([]string, error) {
 	return texts, err
 }
 
-func (r Run) lastCall(ctx context.Context, run event.Summary) (string, error) {
+// lastCall also returns how long the run has been waiting for the next, which its log does not hold yet.
+func (r Run) lastCall(ctx context.Context, run event.Summary) (text string, waited time.Duration, err error) {
 	const pageSize = 16
 	outcome := "It has no result yet; ask again, and do not repeat it."
 	for end := run.Events; end > 0; end -= pageSize {
 		page, err := r.Store.Events(ctx, r.ID, max(end-pageSize, 0), min(end, pageSize))
 		if err != nil {
-			return "", err
+			return "", 0, err
 		}
 		for _, e := range slices.Backward(page) {
 			payload, err := e.Decode()
+			if err != nil {
+				return "", 0, err
+			}
 			switch p := payload.(type) {
+			case *event.ProviderRequest:
+				if e.Seq == run.Events {
+					waited = time.Since(e.Time)
+				}
 			case *event.ToolResult:
 				outcome = fmt.Sprintf("Its result:\n[ref %d]\n%s", p.Ref, p.Output)
-			case *event.ToolCall:
-				return fmt.Sprintf("Its last call was %s %.300s. %s", p.Tool, p.Args, outcome), nil
-			}
-			if err != nil {
-				return "", err
+			case *event.ToolCallInvalid:
+				outcome = "It was invalid, and did not run."
+			case *event.ProviderReply:
+				for _, call := range slices.Backward(p.Calls) {
+					return fmt.Sprintf("Its last call was %s %.300s. %s", call.Tool, call.Arguments, outcome), waited, nil
+				}
 			}
 		}
 	}
-	return "", fmt.Errorf("the log of run %s has lost its calls", r.ID)
+	return "", waited, nil
 }

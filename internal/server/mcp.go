@@ -49,7 +49,7 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	runID := r.PathValue("run")
 	server, err := harness.Run{
 		Store: s.config.Store, ID: runID, Door: external.Mail{Store: s.config.Store, RunID: runID},
-		Agent: r.Header.Get(agentHeader), Version: s.config.Version,
+		Agent: r.Header.Get(agentHeader), Request: r.Context(), Version: s.config.Version,
 	}.Server(r.Context())
 	if errors.Is(err, harness.ErrNotUnderWay) {
 		err = refuse(codeConflict, "%v", err)

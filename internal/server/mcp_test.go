@@ -1,11 +1,16 @@
 package server_test
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/inquest-eval/inquest/internal/server"
 	"github.com/inquest-eval/inquest/internal/server/servertest"
+	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/toy"
 )
 
@@ -42,4 +47,30 @@ func TestARunTokenOpensItsOwnEndpointAndNothingElse(t *testing.T) {
 		t.Errorf("one run passed: %v; the other took %d calls", played.Passed, untouched.Usage.ToolCalls)
 	}
 	s.Alice.Post("/runs/"+first+"/mcp-token", nil).Want(http.StatusConflict)
+}
+
+func TestACallThatItsClientAbandonsIsWithdrawn(t *testing.T) {
+	withdrawn := make(chan struct{})
+	ctx, abandon := context.WithCancel(t.Context())
+	s := servertest.New(t, func(config *server.Config) { config.Store = slowPost{config.Store, abandon, withdrawn} })
+	s.Work()
+	_, access := s.Alice.StartExternal("toy", 1)
+	if _, err := s.ConnectMCP(access).CallTool(ctx, &mcp.CallToolParams{Name: "ask_owner"}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	<-withdrawn
+}
+
+// slowPost keeps a letter from its run, and has its client give up.
+type slowPost struct {
+	store.Store
+	abandon   func()
+	withdrawn chan struct{}
+}
+
+func (s slowPost) PostLetter(ctx context.Context, _, _ string, _ []byte) error {
+	s.abandon()
+	<-ctx.Done()
+	close(s.withdrawn)
+	return ctx.Err()
 }

@@ -30,7 +30,7 @@ type caller struct {
 	Request
 	// respond ignores a client that has gone: its result is in the log.
 	respond func(Answer)
-	// wanted reports whether the client still waits, where the door can tell. It may be nil.
+	// wanted reports whether the client still waits.
 	wanted func() bool
 }
 
@@ -52,6 +52,8 @@ type Answer struct {
 	Notices []string `json:"notices"`
 	// Refusal says why a request left no trace in the run.
 	Refusal string `json:"refusal,omitempty"`
+	// Untaken marks a request that was still in line when the run stopped.
+	Untaken bool `json:"untaken,omitempty"`
 	// Ended is set once the run has ended or been paused.
 	Ended bool `json:"ended"`
 }

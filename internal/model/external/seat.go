@@ -31,16 +31,17 @@ func Opener(door Door) func() model.Model {
 
 // admit queues a request for a turn, and drops it if its client gives up meanwhile.
 func (s *Seat) admit(next caller) {
-	for checks := time.Tick(checkInterval); next.wanted == nil || next.wanted(); {
+	for checks := time.Tick(checkInterval); next.wanted(); {
 		select {
 		case s.callers <- next:
 			return
 		case <-s.closed:
-			next.respond(Answer{Ended: true})
+			next.respond(Answer{Ended: true, Untaken: true})
 			return
 		case <-checks:
 		}
 	}
+	next.respond(Answer{Untaken: true})
 }
 
 // Request implements [model.Model]. Being asked for a turn means that the last one is over.
@@ -68,6 +69,8 @@ func (s *Seat) await(ctx context.Context) (model.Reply, error) {
 			return model.Reply{}, ctx.Err()
 		case next := <-s.callers:
 			switch reply, refusal := next.turn(s.conversation); {
+			case !next.wanted():
+				next.respond(Answer{Untaken: true})
 			case refusal != nil:
 				next.respond(Answer{Refusal: refusal.Error()})
 			case reply.Declares != nil:

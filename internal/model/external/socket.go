@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 )
 
@@ -72,6 +73,13 @@ func receive(conn net.Conn, admit func(caller)) {
 		_ = conn.Close()
 		return
 	}
+	var left atomic.Bool
+	go func() {
+		_ = conn.SetReadDeadline(time.Time{})
+		_, _ = io.Copy(io.Discard, conn) // It returns once either side has closed.
+		left.Store(true)
+	}()
+	next.wanted = func() bool { return !left.Load() }
 	admit(next)
 }
 

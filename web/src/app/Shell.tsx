@@ -9,10 +9,12 @@ import { Logo } from "./Logo";
 import styles from "./Shell.module.css";
 import { Sidebar } from "./Sidebar";
 import { useShortcuts } from "./useShortcuts";
+import { useSameAccount } from "./useSameAccount";
 
 const Palette = lazy(() => import("./Palette"));
 
 export function Shell() {
+  useSameAccount();
   const { t } = useTranslation("app");
   const [overlay, setOverlay] = useState<"palette" | "drawer">();
   const close = () => setOverlay(undefined);

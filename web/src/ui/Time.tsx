@@ -1,7 +1,7 @@
 import { useSyncExternalStore } from "react";
 import { useFormat } from "@/i18n/format";
 
-function everySecond(tick: () => void) {
+export function everySecond(tick: () => void) {
   const timer = setInterval(tick, 1000);
   return () => clearInterval(timer);
 }

@@ -35,7 +35,7 @@ export function Plot({ label, series, width, height, formatY, cursor, onPick }: 
       .join("");
   function pick({ clientX, currentTarget }: MouseEvent) {
     const { left, width: pixels } = currentTarget.getBoundingClientRect();
-    onPick?.(Math.max(1, Math.round((width * (clientX - left)) / pixels)));
+    onPick?.(Math.max(1, Math.ceil((width * (clientX - left)) / pixels)));
   }
   return (
     <figure className={styles.plot}>

@@ -12,10 +12,12 @@ interface Props {
   steps: Step[];
   index: number;
   onChoose: (index: number) => void;
+  /** Follows new steps only while the reader has not scrolled away from the end. */
+  tail?: boolean;
 }
 
 /** Draws only the steps in view, and keeps the chosen one among them. */
-export function Transcript({ steps, index, onChoose }: Props) {
+export function Transcript({ steps, index, onChoose, tail }: Props) {
   const { t } = useTranslation("run");
   const id = useId();
   const frame = useRef<HTMLDivElement>(null);
@@ -25,7 +27,10 @@ export function Transcript({ steps, index, onChoose }: Props) {
     estimateSize: () => rowHeight,
     overscan: 12,
   });
-  useEffect(() => list.scrollToIndex(index), [list, index]);
+  const away = useRef(false);
+  useEffect(() => {
+    if (!tail || !away.current) list.scrollToIndex(index);
+  }, [list, index, tail]);
 
   function move(event: KeyboardEvent) {
     const jumps = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -steps.length, End: steps.length };
@@ -44,6 +49,9 @@ export function Transcript({ steps, index, onChoose }: Props) {
       aria-activedescendant={inView.some((item) => item.index === index) ? id + index : undefined}
       className={styles.frame}
       onKeyDown={move}
+      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+        away.current = scrollHeight - scrollTop - clientHeight > 2 * rowHeight;
+      }}
     >
       <div role="presentation" className={styles.rows} style={{ height: list.getTotalSize() }}>
         {inView.map(({ index: at, start }) => (

@@ -60,6 +60,8 @@ function useRefresh(id: string, events: number | undefined) {
     void (async () => {
       while (state.owed && !state.running) {
         [state.owed, state.running] = [false, true];
+        // An invalidation only joins a first fetch, whose answer may be older.
+        state.owed = queryClient.isFetching({ predicate }) > 0;
         await queryClient.invalidateQueries({ predicate });
         await new Promise((resolve) => setTimeout(resolve, refreshMs));
         state.running = false;

@@ -48,6 +48,7 @@ function Activity() {
         <>
           <Panel flush title={t("activity")}>
             <Transcript
+              tail
               steps={steps}
               index={steps.length - 1}
               onChoose={(index) => go({ tab: "replay", at: steps[index]?.seq })}
