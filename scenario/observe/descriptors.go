@@ -35,6 +35,17 @@ func (s Sockets) ends(n int) (local, peer string) {
 	return strings.Replace(s.Local, "*", port, 1), strings.Replace(s.Peer, "*", port, 1)
 }
 
+// device numbers the disk that holds a file. A virtio disk takes 16 minor numbers.
+func (m Machine) device(file string) string {
+	disk, longest := 0, 0
+	for i, mount := range m.Mounts {
+		if folder := strings.TrimSuffix(mount.Path, "/") + "/"; strings.HasPrefix(file, folder) && len(folder) > longest {
+			disk, longest = i, len(folder)
+		}
+	}
+	return fmt.Sprint("254,", 16*disk)
+}
+
 // lsof prints as lsof -nP -p PID does. Sockets have the lowest descriptors.
 func (r *reading) lsof() error {
 	main, fd := r.Processes[0], firstFD
@@ -65,7 +76,7 @@ func (r *reading) lsof() error {
 		}
 		for n := range min(files.Count, rowsPerKind) {
 			inode := 131072 + 7*(fd+n)
-			add(n, mode, "REG", "254,0", files.Bytes, inode, strings.Replace(files.Path, "*", strconv.FormatInt(int64(inode), 36), 1)+note)
+			add(n, mode, "REG", r.device(files.Path), files.Bytes, inode, strings.Replace(files.Path, "*", strconv.FormatInt(int64(inode), 36), 1)+note)
 		}
 		fd += files.Count
 	}

@@ -30,6 +30,8 @@ type Machine struct {
 type Unit struct {
 	Name, Description string
 	MemoryMaxKiB      int
+	// DropIns are the names of the files that amend it.
+	DropIns []string
 }
 
 // A Process is one row of ps.
@@ -71,7 +73,7 @@ type Sockets struct {
 	Count       int
 }
 
-// A Mount is one row of df.
+// A Mount is one row of df, and a device of its own in lsof.
 type Mount struct {
 	Device, Path     string
 	SizeKiB, UsedKiB int64

@@ -78,8 +78,8 @@ type collector struct {
 }
 
 var collectors = []collector{
-	{name: ToolPS, clock: uptime, print: (*reading).ps, description: "List the processes on a service's machine."},
-	{name: ToolStatus, clock: wall, print: (*reading).status, description: "Show a service's unit, with its memory and the CPU time that it has used."},
+	{name: ToolPS, clock: uptime, print: (*reading).ps, description: "List the processes on a service's machine. %CPU is the mean over a process's whole life."},
+	{name: ToolStatus, clock: wall, print: (*reading).status, description: "Show a service's unit, with its drop-ins, its memory and the CPU time that it has used."},
 	{
 		name: ToolJournal, clock: wall, print: (*reading).journal,
 		description: fmt.Sprintf("Show the last %d lines of the journal on a service's machine.", journalLines),

@@ -3,6 +3,7 @@ package observe_test
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -91,6 +92,19 @@ func TestLongListingsSayWhatTheyLeftOut(t *testing.T) {
 		if got, _ := call(m, tool, ""); !strings.HasSuffix(got, want) || strings.Count(got, "\n") > 51 {
 			t.Errorf("%s gave\n%s", tool, got)
 		}
+	}
+}
+
+func TestAFileIsOnItsMountsDeviceAndAUnitListsItsDropIns(t *testing.T) {
+	m := machine()
+	m.Unit.DropIns = []string{"10-a.conf", "20-b.conf"}
+	m.Mounts = append(m.Mounts, observe.Mount{Device: "/dev/vdb", Path: "/var/log"})
+	m.Files = []observe.Files{{Path: "/var/log/a", Count: 1}, {Path: "/var/logs/b", Count: 1}}
+	if got, _ := call(m, observe.ToolLsof, ""); !regexp.MustCompile(`254,16 .* /var/log/a\n.* 254,0 .* /var/logs/b`).MatchString(got) {
+		t.Error(got)
+	}
+	if got, _ := call(m, observe.ToolStatus, ""); !strings.Contains(got, "    Drop-In: /etc/systemd/system/api.service.d\n             └─10-a.conf, 20-b.conf\n     Active:") {
+		t.Error(got)
 	}
 }
 

@@ -51,6 +51,9 @@ func (r *reading) status() error {
 	main, unit := r.Processes[0], r.Unit.Name+".service"
 	r.printf("● %s - %s\n", unit, r.Unit.Description)
 	r.printf("     Loaded: loaded (/etc/systemd/system/%s; enabled; preset: enabled)\n", unit)
+	if len(r.Unit.DropIns) > 0 {
+		r.printf("    Drop-In: /etc/systemd/system/%s.d\n             └─%s\n", unit, strings.Join(r.Unit.DropIns, ", "))
+	}
 	r.printf("     Active: active (running) since %s; %s ago\n", r.Wall.Add(-main.Age).Format("Mon 2006-01-02 15:04:05 MST"), roughly(main.Age))
 	r.printf("   Main PID: %d (%s)\n      Tasks: %d (limit: 4915)\n     Memory: %s", main.PID, main.program(), sum.Threads, size(sum.RSSKiB))
 	if limit := r.Unit.MemoryMaxKiB; limit > 0 {
@@ -111,6 +114,7 @@ func roughly(d time.Duration) string {
 	return fmt.Sprintf("%ds", int(d.Seconds()))
 }
 
+// journal prints as journalctl -o short --case-sensitive=false -g PATTERN does.
 func (r *reading) journal() error {
 	pattern, err := regexp.Compile("(?i)" + r.Grep)
 	if err != nil {
