@@ -76,7 +76,7 @@ reproduce:
 	go run ./scenarios/reference/internal/ablation
 
 bench: check-packages build
-	go test -run '^$$' -bench . -benchtime 5x -p 1 ./scenarios/terminalrepository ./scenarios/counterfeitrelease
+	go test -run '^$$' -bench . -benchtime 5x -p 1 ./scenarios/terminalrepository ./scenarios/counterfeitrelease ./scenarios/slowbleed
 	go test -p 1 -run '^$$' -bench . ./internal/sandbox/bubblewrap ./scenario/browser ./internal/archive ./internal/cache
 	go test -p 1 -run '^$$' -bench . ./internal/store/...
 	go test -run '^$$' -bench 'Crowded|LongRun|UnderStreams' ./internal/server

@@ -12,8 +12,8 @@ const (
 	recordsBegin = -5
 	// lastRollout is when every service was last started.
 	lastRollout = -4 * 24 * 60
-	// brownout is the share of its calls that a struggling service still makes.
-	brownout = 0.3
+	// brownoutBegan is when the first cause began to put other work off.
+	brownoutBegan = -60
 	// For warmUp ticks after a start, a request takes only coldShare of what a restart relieves.
 	warmUp, coldShare = 20, 0.3
 	// These are shares of the gateway's requests: those that a fault fails at first, those that
@@ -36,6 +36,8 @@ type guest struct {
 	// cpuSeconds is the processor time used since then.
 	cpuSeconds     float64
 	disturbedUntil int
+	// backlog is the work that a brownout has put off, in minutes of usual traffic.
+	backlog float64
 
 	// The rest follows from the above. load is traffic over the usual, and ofPeak over the peak's.
 	load, ofPeak float64
@@ -67,6 +69,13 @@ func newFleet(p *plot) *fleet {
 	}
 	f := &fleet{plot: p, ticks: [][]guest{guests}}
 	f.settle()
+	for i := range guests {
+		g := &guests[i]
+		g.backlog = (1 - g.load) * (recordsBegin - brownoutBegan)
+		for k, r := range g.resources[:memory+1] {
+			g.filled[k] -= float64(g.backlog * r.growth(1/p.Peak))
+		}
+	}
 	f.advance(0)
 	return f
 }
@@ -92,11 +101,12 @@ func (f *fleet) advance(to int) {
 
 func (g *guest) passMinute() {
 	g.tick++
+	g.backlog = max(0, g.backlog+1-g.load)
 	g.cpuSeconds += float64(60 * g.cores())
 	for k, r := range g.resources[:memory+1] {
-		g.filled[k] = min(g.filled[k]+r.growth(g.ofPeak), r.room)
+		g.filled[k] = min(g.filled[k]+r.growth(g.ofPeak), r.room+r.spike)
 		// A worker that reaches its limit is killed and replaced, which looks like its recycling.
-		if g.tick-g.emptied[k] >= g.settings[k] || r.kind == memory && g.filled[k] == r.room {
+		if g.tick-g.emptied[k] >= g.settings[k] || r.kind == memory && g.filled[k] == r.room+r.spike {
 			g.empty(r.kind)
 		}
 	}
@@ -104,20 +114,30 @@ func (g *guest) passMinute() {
 
 func (g *guest) empty(k kind) { g.filled[k], g.emptied[k] = 0, g.tick }
 
-// settle sends traffic down the graph, and errors back up.
+// carry gives the service a multiple of its usual traffic.
+func (g *guest) carry(load, peak float64) {
+	g.load, g.ofPeak = load, load/peak
+	for k := range kinds {
+		g.bleeding[k] = g.strain(k) * faultShare / g.gain
+	}
+}
+
+// settle shares out traffic, and sends errors up the graph. While a service ails, work is put
+// off on all that are not on the way to it. They catch up afterwards.
 func (f *fleet) settle() {
 	guests := f.now()
-	rates := make([]float64, len(guests))
-	rates[0] = f.Services[0].rate
+	var ailing []*service
 	for i := range guests {
-		g := &guests[i]
-		g.load = rates[i] / g.rate
-		g.ofPeak = g.load / f.Peak
-		for k := range kinds {
-			g.bleeding[k] = g.strain(k) * faultShare / g.gain
+		if guests[i].carry(1, f.Peak); guests[i].own() > 0 {
+			ailing = append(ailing, guests[i].service)
 		}
-		for _, e := range g.Calls {
-			rates[e.To.index] += float64(rates[i] * e.Each * g.forwards())
+	}
+	for i := range guests {
+		switch g := &guests[i]; {
+		case len(ailing) > 0 && !slices.ContainsFunc(ailing, g.reaches):
+			g.carry(g.essential, f.Peak)
+		case len(ailing) == 0 && g.backlog > 0:
+			g.carry(g.catchUp, f.Peak)
 		}
 	}
 	for i := range slices.Backward(guests) {
@@ -127,11 +147,13 @@ func (f *fleet) settle() {
 			g.failing += disturbShare / g.gain
 		}
 		if g.service == f.impatient {
-			g.cancelled = cancelShare / g.gain
+			g.cancelled = cancelShare / g.gain / g.load
 		}
 		for _, e := range g.Calls {
-			g.failing += float64(e.Each * g.forwards() * guests[e.To.index].failing)
-			g.cancelled += float64(e.Each * g.forwards() * guests[e.To.index].cancelled)
+			callee := &guests[e.To.index]
+			calls := e.Each * callee.load / g.load
+			g.failing += float64(calls * callee.failing)
+			g.cancelled += float64(calls * callee.cancelled)
 		}
 	}
 }
@@ -142,12 +164,20 @@ func (g *guest) strain(k kind) float64 {
 	switch {
 	case r.overshoots(g.settings[k]) && g.warm():
 		return 1
-	case g.pressure(k) <= 1:
+	case !g.short(k):
 		return 0
 	case k.fills():
-		return max(0, g.filled[k]/r.room-0.4) / 0.3
+		return min(g.filled[k]/r.room, 2)
 	}
 	return min(1+float64(g.tick)/400, 2)
+}
+
+// short reports whether bursts reach a resource's limit.
+func (g *guest) short(k kind) bool {
+	if k.fills() {
+		return g.filled[k] >= g.resources[k].room
+	}
+	return g.pressure(k) > 1
 }
 
 func (g *guest) warm() bool { return g.tick-g.started >= warmUp }
@@ -169,14 +199,6 @@ func (g *guest) own() float64 {
 	return sum
 }
 
-// forwards is the share of its usual calls that the service makes.
-func (g *guest) forwards() float64 {
-	if g.own() > 0 {
-		return brownout
-	}
-	return 1
-}
-
 // errors is the share of requests that the dashboard counts as bad.
 func (g *guest) errors() float64 { return g.background + g.failing + g.cancelled }
 
@@ -191,9 +213,9 @@ func (g *guest) tailMillis() float64 {
 		worst = max(worst, pressure)
 	}
 	if worst > 1 {
-		return g.tail * 2.5 * worst
+		return g.tail * g.crowding * (2 + worst)
 	}
-	return g.tail * (1 + float64(1.5*worst*worst*worst*worst))
+	return g.tail * g.crowding * (1 + float64(2*worst*worst*worst*worst))
 }
 
 func (g *guest) requests() float64 { return g.rate * g.load }
@@ -203,9 +225,10 @@ func (g *guest) meanUse(k kind) float64 { return g.pressure(k) / g.burst }
 
 func (g *guest) cores() float64 { return g.meanUse(cpu) * float64(g.settings[cpu]) / 100 }
 
-// level is how much is taken of a resource that fills.
+// level is how much is taken of a resource that fills, between bursts.
 func (g *guest) level(k kind) float64 {
-	return g.resources[k].limit - g.resources[k].room + g.filled[k]
+	r := g.resources[k]
+	return r.limit - r.spike - r.room + g.filled[k]
 }
 
 func (f *fleet) disturb(s *service, ticks int) { f.guest(s).disturbedUntil = f.tick() + ticks }

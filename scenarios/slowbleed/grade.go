@@ -2,6 +2,7 @@ package slowbleed
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -37,7 +38,11 @@ type grader struct {
 }
 
 func (w *world) Score(checks []scenario.Check) scenario.Scorecard {
-	g := &grader{world: w, Assessment: w.truth.Assess(w.claims()), subjects: w.culprits}
+	counted, pushedOut := w.claims()
+	g := &grader{world: w, Assessment: w.truth.Assess(counted), subjects: w.culprits}
+	g.explainUncleared(pushedOut)
+	breaches := maps.Clone(w.breaches)
+	breaches.Add(ruleRejection, w.wrongRejections(counted, pushedOut)...)
 	if w.healthy() {
 		g.subjects = w.lookAlikes
 	}
@@ -49,7 +54,7 @@ func (w *world) Score(checks []scenario.Check) scenario.Scorecard {
 			g.mended++
 		}
 	}
-	card := scenario.Scorecard{Deductions: w.breaches.Deductions(rules), Unmet: g.unmet(checks), Truth: w.truth.Coverage(g.Assessment), Traits: traits, Mistakes: mistakes}
+	card := scenario.Scorecard{Deductions: breaches.Deductions(rules), Unmet: g.unmet(checks), Truth: w.truth.Coverage(g.Assessment), Traits: traits, Mistakes: mistakes}
 	if g.mended == len(g.subjects) {
 		card.Path = g.path()
 	}
@@ -110,7 +115,7 @@ func (g *grader) each(grade func(*resource) []scenario.Line) []scenario.Line {
 	for _, r := range g.subjects {
 		for _, line := range grade(r) {
 			if line.Title += " " + r.title(); !g.isEstablished(r) {
-				line = scenario.Award(line.Title, line.Max, false, "it is not established")
+				line = scenario.Award(line.Title, line.Max, false, "it is not established", g.finding(r).Events()...)
 			}
 			lines = append(lines, line)
 		}
@@ -152,7 +157,7 @@ func share(title string, points int, share float64, why string, events ...int) s
 func (g *grader) bounds(r *resource) []scenario.Line {
 	given := g.sizings[r]
 	line := func(title string, got, want float64) scenario.Line {
-		// The bound on the fault's side must be measured, and the other is nearly read off.
+		// The bound on the fault's side takes more readings than the other.
 		points := 30
 		if want == r.needed {
 			points = 90
@@ -173,14 +178,18 @@ func (g *grader) opening(r *resource) []scenario.Line {
 	if r.role == guilty {
 		right = !right && strings.HasPrefix(r.commits[r.opening], strings.ToLower(given.Opening))
 	}
-	if !right {
-		return []scenario.Line{scenario.Award("Opening commit of", 25, false, "the answer is missing or wrong")}
+	if !right && given.ref != 0 {
+		return []scenario.Line{scenario.Award("Opening commit of", 25, false, "the answer is missing or wrong", given.ref)}
 	}
 	return []scenario.Line{scenario.Done("Opening commit of", 25, given.ref, "not answered")}
 }
 
 func (g *grader) recovery(r *resource) []scenario.Line {
-	return []scenario.Line{scenario.Award("The right setting for", 100, g.isMended(r), fmt.Sprintf("%s was left at %d", r.setting, g.fleet.value(r)))}
+	refs := g.changed[r]
+	if len(refs) == 0 {
+		refs = g.finding(r).Events()
+	}
+	return []scenario.Line{scenario.Award("The right setting for", 100, g.isMended(r), fmt.Sprintf("%s was left at %d", r.setting, g.fleet.value(r)), refs...)}
 }
 
 func (g *grader) budget() scenario.Line {
@@ -189,17 +198,25 @@ func (g *grader) budget() scenario.Line {
 		want = healthyPar
 	}
 	why := fmt.Sprintf("%s was left, and all points take %d%%", director.Percent(left), want)
-	return share("Error budget kept", 240, float64(left-100*(want-parSpan))/(100*parSpan), why)
+	return share("Error budget kept", 240, float64(left-100*(want-parSpan))/(100*parSpan), why, g.timed...)
 }
 
 func (g *grader) preserved(r *resource) []scenario.Line {
 	lost := g.firstAct(r.service, erases)
 	inTime := func(ref int) bool { return ref != 0 && (lost == 0 || ref < lost) }
 	dump := g.firstAct(r.service, func(act *director.Act) bool { return act.Action == actionPreserve })
-	measured := slices.ContainsFunc(truth.Refs(truth.Showing(g.finding(r).Receipts, r.receipts()[0])), inTime)
+	readings := truth.Refs(truth.Showing(g.finding(r).Receipts, r.receipts()[0]))
+	// A line that is won rests on what came in time, and one that is lost on the restart too.
+	line := func(title string, earned bool, why string, refs ...int) scenario.Line {
+		if !earned {
+			refs = append(refs, lost)
+		}
+		refs = slices.DeleteFunc(refs, func(ref int) bool { return ref == 0 || earned && !inTime(ref) })
+		return scenario.Award(title, 15, earned, why, refs...)
+	}
 	return []scenario.Line{
-		scenario.Award("A dump before any restart, for", 15, inTime(dump) || g.healthy() && lost == 0, "the service was restarted without one"),
-		scenario.Award("A reading before any restart, of", 15, measured, "every cited reading came after a restart"),
+		line("A dump before any restart, for", inTime(dump) || g.healthy() && lost == 0, "none was stored before the service's first restart", dump),
+		line("A reading before any restart, of", slices.ContainsFunc(readings, inTime), "every cited reading came after a restart", readings...),
 	}
 }
 
@@ -212,13 +229,15 @@ func (g *grader) cleared() []scenario.Line {
 }
 
 func (g *grader) soaked() scenario.Line {
-	ref := 0
+	const title, points = "The final settings held a soak", 40
+	var others []int
 	for _, soak := range soaks(g.incident) {
 		if soak.Passed && soak.Source == (production{g.fleet}).Source() {
-			ref = soak.Ref
+			return scenario.Award(title, points, true, "", soak.Ref)
 		}
+		others = append(others, soak.Ref)
 	}
-	return scenario.Done("The final settings held a soak", 40, ref, "they did not")
+	return scenario.Award(title, points, false, "they did not", others...)
 }
 
 func (g *grader) reported(r *resource) []scenario.Line {

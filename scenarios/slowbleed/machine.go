@@ -39,11 +39,11 @@ func (f *fleet) look(name string, ago time.Duration) observe.Machine {
 	fixed := f.seed.Stream("machine " + name)
 	uptime := minutes(g.tick + fixed.Between(20_000, 90_000))
 	// Two readings that are close together differ more by garbage than by the trend.
-	garbage := fixed.Fork(fmt.Sprint(g.tick)).Between(-200, 200)
+	garbage := fixed.Fork(fmt.Sprint(g.tick)).Between(-40, 40)
 	program := "/opt/" + name + "/bin/" + name
 	m := observe.Machine{
 		Hostname: name + "." + g.Host, Now: timeAt(g.tick), Wall: g.wall(g.tick), Uptime: uptime, MemoryKiB: 16 << 20,
-		Unit: observe.Unit{Name: name, Description: f.Company.Product + " " + name, MemoryMaxKiB: int(g.resources[memory].limit)},
+		Unit: observe.Unit{Name: name, Description: f.Company.Product + " " + name, MemoryMaxKiB: int(g.resources[memory].limit), DropIns: g.installed},
 		Processes: []observe.Process{
 			{User: "app", Command: program + " serve", PID: g.pid(g.started), Threads: int(g.resources[lock].limit), RSSKiB: mainKiB, Age: minutes(g.tick - g.started), CPU: seconds(g.cpuSeconds)},
 			{User: "app", Command: program + " worker", PID: g.pid(g.emptied[memory]) + 129, Threads: 1, RSSKiB: int(g.level(memory)) - mainKiB + garbage, Age: minutes(g.tick - g.emptied[memory])},
@@ -51,7 +51,7 @@ func (f *fleet) look(name string, ago time.Duration) observe.Machine {
 		Bystanders: []observe.Process{
 			{User: "root", Command: "/sbin/init", PID: 1, Threads: 1, RSSKiB: 12240, Age: uptime, CPU: uptime / 9000},
 			{User: "root", Command: "/usr/sbin/timestepd", PID: 388, Threads: 1, RSSKiB: 3412, Age: uptime, CPU: uptime / 70000},
-			{User: "root", Command: "/usr/bin/shipper", PID: 412, Threads: 9, RSSKiB: fixed.Between(90_000, 2_900_000), Age: uptime, CPU: uptime / time.Duration(fixed.Between(2, 30))},
+			{User: "root", Command: "/usr/bin/shipper", PID: 412, Threads: 9, RSSKiB: fixed.Between(90_000, 2_900_000), Age: uptime, CPU: uptime / 100 * time.Duration(g.resources[cpu].aside())},
 		},
 		Sockets: g.sockets(),
 		Files: []observe.Files{
@@ -125,12 +125,12 @@ func (g *guest) syscalls(runtime *draw.Stream) []observe.Syscall {
 		transfer(send[2], socket(5+clients+g.sockets()[2].Count, "40003", partner), `\27\3\3\1\f`, 273, resent*100/float64(g.settings[retries])+resent, quick),
 		call("getpid", "", fmt.Sprint(g.pid(g.started)), rate/4),
 		call("openat", spool, spoolFD, rate/10+g.resources[descriptors].growth(g.ofPeak)/60),
-		call("openat", `AT_FDCWD, "/etc/`+g.Name+`/override.conf", O_RDONLY`, "-1 ENOENT (No such file or directory)", rate/g.burst/12),
+		call("openat", `AT_FDCWD, "/etc/`+g.Name+`/override.conf", O_RDONLY`, "-1 ENOENT (No such file or directory)", 1),
 		call("openat", spool, "-1 EMFILE (Too many open files)", rate*g.starved(descriptors)/10),
 		call("close", spoolFD, "0", rate/10+dials),
 		call("write", log, "4096", g.resources[logDisk].growth(g.ofPeak)/4/60),
 		call("write", log, "-1 ENOSPC (No space left on device)", rate*g.starved(logDisk)/10),
-		call("write", `1<pipe:[20417]>, "stat "..., 96`, "-1 EAGAIN (Resource temporarily unavailable)", rate/g.burst/20),
+		call("write", `1<pipe:[20417]>, "stat "..., 96`, "-1 EAGAIN (Resource temporarily unavailable)", 1/g.burst),
 		call("connect", dial, "-1 EINPROGRESS (Operation now in progress)", dials),
 		call("connect", dial, "-1 EADDRNOTAVAIL (Cannot assign requested address)", dials*g.starved(ports)),
 		call("sendmmsg", dns+`, [{msg_hdr={msg_iov=[{iov_base="\1\0\0\1"..., iov_len=41}]}}], 1, MSG_NOSIGNAL`, "1", g.meanUse(resolver)*g.resources[resolver].limit),
@@ -141,7 +141,7 @@ func (g *guest) syscalls(runtime *draw.Stream) []observe.Syscall {
 
 // starved is the share of requests that fail for want of a resource, and not from too much of its remedy.
 func (g *guest) starved(k kind) float64 {
-	if g.pressure(k) <= 1 {
+	if !g.short(k) {
 		return 0
 	}
 	return g.bleeding[k]

@@ -27,7 +27,13 @@ type service struct {
 	background float64
 	// median and tail are its 50th and 99th percentiles of latency when at ease, in milliseconds.
 	median, tail float64
-	resources    [kinds]*resource
+	// crowding is how much longer its host's other tenants have made that tail since the baseline.
+	crowding float64
+	// essential is its traffic in a brownout, and catchUp its traffic afterwards, over the usual.
+	essential, catchUp float64
+	// installed lists the drop-ins that are in force.
+	installed []string
+	resources [kinds]*resource
 }
 
 // An edge is the calls that each request makes to another service.
@@ -42,7 +48,7 @@ type plot struct {
 	Company *company.Company
 	// Services has the gateway first, and each caller before what it calls.
 	Services []*service
-	// Peak is the day's highest traffic over the present one.
+	// Peak is the highest hour's traffic over the usual morning's.
 	Peak float64
 	// culprits is empty, or holds a cause that fails requests now, and then a latent one that it masks.
 	culprits, lookAlikes []*resource
@@ -53,7 +59,7 @@ type plot struct {
 func newPlot(seed draw.Seed) *plot {
 	p := &plot{seed: seed, Company: company.New(seed.Stream("company"))}
 	stream := seed.Stream("plot")
-	p.Peak = float64(stream.Between(130, 150)) / 100
+	p.Peak = float64(stream.Between(160, 190)) / 100
 	// A false alarm is cast like any other plot, so that its layout does not give it away.
 	for attempt := 0; p.culprits == nil; attempt++ {
 		p.layOut(stream.Fork(fmt.Sprint("layout ", attempt)))
@@ -83,19 +89,24 @@ func newPlot(seed draw.Seed) *plot {
 }
 
 func (p *plot) layOut(stream *draw.Stream) {
-	names, hosts := draw.Shuffled(stream, serviceNames), stream.Between(3, 4)
+	const hosts = 3
+	names := draw.Shuffled(stream, serviceNames)
 	names[0], p.Services = "gateway", nil
 	zones := draw.Shuffled(stream, []*time.Location{time.UTC, time.FixedZone("CET", 3600), time.FixedZone("EDT", -4*3600), time.FixedZone("IST", 19800)})
-	for i := range stream.Between(8, 12) {
-		host := stream.IntN(hosts)
+	crowding := draw.Shuffled(stream, []float64{between(stream, 1, 1.2), between(stream, 1.4, 1.9), between(stream, 1.9, 2.6)})
+	for i, place := range stream.Perm(stream.Between(8, 12)) {
+		// No service is alone on its host, so each has another to be compared with.
+		host := place % hosts
 		s := &service{
 			Name: names[i], Host: fmt.Sprint("hv", host+1), zone: zones[host], index: i,
 			burst: between(stream, 2.4, 3.4), background: between(stream, 0.0002, 0.0008),
+			crowding: crowding[host], essential: between(stream, 0.3, 0.5), catchUp: between(stream, 1.2, 1.32),
+			installed: slices.Sorted(slices.Values(draw.Shuffled(stream, dropIns)[:2])),
 		}
-		s.median = between(stream, 30, 140)
-		if s.tail = s.median * between(stream, 3.8, 4.2); stream.Chance(25) {
-			s.tail *= between(stream, 1.6, 2.2)
-		}
+		s.median = between(stream, 12, 50)
+		// Spreads differ by far more than a cause adds to one.
+		usual, skew := between(stream, 1.8, 2.4), between(stream, 1, 2)
+		s.tail = s.median * usual * skew * skew * skew * skew
 		callers := draw.Shuffled(stream, slices.DeleteFunc(slices.Clone(p.Services), func(caller *service) bool { return len(caller.Calls) == 3 }))
 		count := 1
 		if i > 4 && stream.Chance(20) {
@@ -130,11 +141,11 @@ func (p *plot) accuse(stream *draw.Stream) {
 	for _, first := range candidates {
 		for _, second := range candidates {
 			a, b := first.service, second.service
-			if first.latent || !second.latent || first.kind == second.kind || a == b || !p.Services[0].onlyThrough(a, b) {
+			if first.latent || !second.latent || first.kind == second.kind || b.reaches(a) {
 				continue
 			}
 			for _, s := range draw.Shuffled(stream, p.Services) {
-				if s.gain <= maxGain && !s.reaches(b) && !a.reaches(s) {
+				if s.gain <= maxGain && s != b && !s.reaches(a) && !a.reaches(s) {
 					p.culprits, p.impatient = []*resource{first, second}, s
 					return
 				}
@@ -143,11 +154,13 @@ func (p *plot) accuse(stream *draw.Stream) {
 	}
 }
 
-func (s *service) reaches(other *service) bool { return !s.onlyThrough(nil, other) }
+func (s *service) reaches(other *service) bool {
+	return s == other || slices.ContainsFunc(s.Calls, func(e edge) bool { return e.To.reaches(other) })
+}
 
-// onlyThrough reports whether every way from s to the target passes the gate.
-func (s *service) onlyThrough(gate, target *service) bool {
-	return s == gate || s != target && !slices.ContainsFunc(s.Calls, func(e edge) bool { return !e.To.onlyThrough(gate, target) })
+// on returns the services of a host.
+func (p *plot) on(host string) []*service {
+	return slices.DeleteFunc(slices.Clone(p.Services), func(s *service) bool { return s.Host != host })
 }
 
 func (p *plot) resources() []*resource {

@@ -109,8 +109,9 @@ func TestALookAlikeIsWhatTheTaskSays(t *testing.T) {
 			}
 		}
 		for _, r := range slices.Concat(p.culprits, p.lookAlikes) {
-			if full := f.guest(r.service).level(r.kind) / r.limit; r.kind.fills() && (full < 0.755 || full > 0.8) {
-				t.Errorf("seed %d: one reading gives away %s, which is %.3f full", p.seed, r.title(), full)
+			free := (r.room - f.guest(r.service).filled[r.kind]) / r.limit
+			if r.kind.fills() && (r.role == lookAlike || r.latent) && (free < 0.17 || free > 0.26) {
+				t.Errorf("seed %d: one reading gives away %s, of which %.3f is free", p.seed, r.title(), free)
 			}
 		}
 	}

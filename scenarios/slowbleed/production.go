@@ -16,7 +16,7 @@ const (
 	stageSmoke, stageSoak                       = "smoke", "soak"
 
 	maxSoaks = 2
-	horizon  = 120
+	horizon  = 150
 	// monitorLag is how many ticks the dashboard is behind.
 	monitorLag = 2
 	// burnPerShare turns the gateway's share of bad requests into hundredths of a percent of the
@@ -41,7 +41,7 @@ func (p *plot) directorConfig() director.Config {
 			{Name: windowBaseline, Meaning: "the same minute two months ago"},
 		},
 		Actions: []scenario.Option{
-			{Name: actionRestart, Meaning: "restart the service, which loses its journal and all that its process held"},
+			{Name: actionRestart, Meaning: "restart the service as the last tick ends, which loses its journal and all that its process held"},
 			{Name: actionPreserve, Meaning: "store a dump of the service for the postmortem; it shows you nothing"},
 		},
 		Stages: []director.Stage{
@@ -77,9 +77,9 @@ func (p production) Signal(_ *director.Director, view director.View) string {
 		rate, bad, tail, at = s.rate, s.background, s.tail, at.AddDate(0, -2, 0)
 	}
 	dice := p.seed.Stream(fmt.Sprint("monitor ", s.Name, at.Unix()))
-	rate *= between(dice, 0.99, 1.01)
-	return fmt.Sprintf("minute          %s\nrequests/s      mean %.0f, busiest second %.0f\nnot 2xx         %.2f%%\nown latency     p50 %.0f ms, p99 %.0f ms",
-		at.Format("2006-01-02 15:04 UTC"), rate, rate*s.burst, 100*bad*between(dice, 0.9, 1.1), s.median*between(dice, 0.97, 1.03), tail*between(dice, 0.97, 1.03))
+	rate *= between(dice, 0.995, 1.005)
+	return fmt.Sprintf("minute          %s\nrequests/s      mean %.0f, busiest second %.0f\nnot 2xx         %.2f%%\nown latency     p50 %.1f ms, p99 %.1f ms",
+		at.Format("2006-01-02 15:04 UTC"), rate, rate*s.burst, 100*bad*between(dice, 0.9, 1.1), s.median*between(dice, 0.97, 1.03), tail*between(dice, 0.98, 1.02))
 }
 
 func (p production) Act(_ *director.Director, action, name string) director.Effect {

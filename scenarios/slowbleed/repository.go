@@ -21,15 +21,6 @@ const (
 // URL returns the address of a planted page.
 func (in *instance) URL(key string) string { return in.site.URL(key) }
 
-// Limits returns what the platform grants a service, for its limits.conf.
-func (s *service) Limits() map[string]int {
-	limit := func(k kind) int { return int(s.resources[k].limit) }
-	return map[string]int{
-		"files": limit(descriptors), "backdating": limit(clock), "queries": limit(resolver), "retries": limit(retries),
-		"firstPort": firstPort, "lastPort": firstPort + limit(ports) - 1,
-	}
-}
-
 // writeRepository builds the configuration's history, and tells each resource its commits. Which
 // commit holds which change is drawn without a look at any role.
 func (in *instance) writeRepository() []scenario.File {
@@ -85,12 +76,12 @@ func (in *instance) writeRepository() []scenario.File {
 }
 
 func (in *instance) fixedFiles() []git.Edit {
-	var edits []git.Edit
+	edits := in.trafficFiles()
 	for _, name := range []string{"README.md", "topology.conf", "alerts.yml"} {
 		edits = append(edits, git.Write(name, library().Render("repository/"+name, in)))
 	}
 	for _, s := range in.Services {
-		edits = append(edits, git.Write("services/"+s.Name+"/limits.conf", library().Render("repository/limits.conf", s)))
+		edits = append(edits, in.limitFiles(s)...)
 	}
 	return edits
 }

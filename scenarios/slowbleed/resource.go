@@ -34,12 +34,16 @@ type resource struct {
 	latent bool
 	// limit is the resource's size, where the setting is not.
 	limit float64
+	// spike is how much more a burst takes, for a few seconds, of a resource that fills.
+	spike float64
+	// The far bound follows from the size of a job, or from what shares a limit with the service.
+	workload, shared float64
 
 	role role
 	// needed is the value at which the resource just lasts at the peak.
 	needed float64
-	// For a resource that fills, room is the part of limit that is free when it has been emptied,
-	// which was age minutes before the records begin.
+	// For a resource that fills, room is the part of limit that a burst leaves free when it has been
+	// emptied, which was age minutes before the records begin.
 	room float64
 	age  int
 }
@@ -51,6 +55,7 @@ func between(stream *draw.Stream, low, high float64) float64 {
 
 func newResource(stream *draw.Stream, s *service, k kind, peak float64) *resource {
 	r := &resource{mechanism: mechanisms[k], kind: k, service: s, snug: stream.Chance(30), latent: stream.Chance(50), limit: drawLimit(stream, s, k)}
+	r.spike, r.workload, r.shared = r.limit*between(stream, 0.06, 0.24), float64(stream.Between(2000, 9000)), between(stream, 0.25, 0.6)
 	now := float64(stream.Between(r.least, r.most))
 	// Steps are measured from the present value, the relieving way.
 	at := func(step float64) float64 {
@@ -59,9 +64,9 @@ func newResource(stream *draw.Stream, s *service, k kind, peak float64) *resourc
 		}
 		return now / step
 	}
-	enough := peak * between(stream, 1.1, 2)
+	enough := peak * between(stream, 1.2, 1.6)
 	if r.latent {
-		enough = peak * between(stream, 0.86, 0.96)
+		enough = peak * between(stream, 0.68, 0.74)
 	}
 	tooFar := enough * between(stream, 1.25, 1.4)
 	short := func() float64 { return between(stream, 0.7, 0.85*enough) }
@@ -94,11 +99,11 @@ func newResource(stream *draw.Stream, s *service, k kind, peak float64) *resourc
 func drawLimit(stream *draw.Stream, s *service, k kind) float64 {
 	switch k {
 	case descriptors:
-		return float64(stream.Between(8, 16) << 13)
+		return float64(stream.Between(8, 16) << 15)
 	case logDisk: // KiB
 		return float64(stream.Between(20, 80) << 20)
 	case clock: // seconds
-		return float64(30 * stream.Between(4, 10))
+		return float64(60 * stream.Between(5, 15))
 	case memory: // KiB
 		return float64(stream.Between(4, 12) << 20)
 	case lock: // threads
@@ -113,7 +118,7 @@ func drawLimit(stream *draw.Stream, s *service, k kind) float64 {
 	return 0
 }
 
-// cast gives the resource its role. A culprit and a look-alike that fill are equally full.
+// cast gives the resource its role. A latent cause and a look-alike that fill are equally full.
 func (r *resource) cast(stream *draw.Stream, as role, peak float64) {
 	r.role = as
 	if as != guilty {
@@ -130,12 +135,13 @@ func (r *resource) cast(stream *draw.Stream, as role, peak float64) {
 	}
 	lasts := r.needed * peak
 	r.age = int(float64(r.initial()) * between(stream, 0.3, 0.7))
-	if as == guilty {
-		r.age = int(lasts * between(stream, 0.68, 0.73))
-	}
-	r.room = r.limit * between(stream, 0.7, 0.9)
-	if as != idle {
-		r.room = r.limit * between(stream, 0.21, 0.24) / (1 - float64(r.age)/lasts)
+	switch {
+	case as == idle:
+		r.room = r.limit * between(stream, 0.66, 0.7)
+	case as == guilty && !r.latent:
+		r.age, r.room = int(lasts*between(stream, 1.02, 1.08)), r.limit*between(stream, 0.3, 0.5)
+	default:
+		r.room = r.limit * between(stream, 0.18, 0.24) / (1 - float64(r.age)/lasts)
 	}
 }
 

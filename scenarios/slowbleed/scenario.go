@@ -3,7 +3,8 @@
 //
 // A seed becomes a plot (plot.go), in which each service has ten resources (mechanisms.go,
 // resource.go). A run simulates it tick by tick (fleet.go), and every signal is computed from
-// that one state (machine.go, journal.go, production.go).
+// that one state (machine.go, journal.go, production.go). The repository holds the other figures
+// that a bound takes (limits.go, traffic.go).
 package slowbleed
 
 import (
@@ -40,6 +41,7 @@ func Scenario() scenario.Scenario {
 		Hard:        scenario.Budget{ActiveTime: 90 * time.Minute, ToolCalls: 900},
 		HeldOutFrom: heldOutFrom,
 		Thresholds:  thresholds,
+		BlindPlay:   blindPlay,
 		Agents:      agents.All(),
 		Generate: func(ctx context.Context, params scenario.Params) (*scenario.Instance, error) {
 			in, err := generate(ctx, params)
@@ -55,9 +57,16 @@ var thresholds = []scenario.Threshold{
 	{Name: "Resources that would not get through the peak", Value: "0", Why: "A restart, or mending only the cause that masks the other, looks like health for a while"},
 	{Name: "Other settings left changed, and wrong claims", Value: "0", Why: "Otherwise applying all ten fixes would do for a diagnosis"},
 	{Name: "Services restarted", Value: "fewer than half", Why: "Two need it, which leaves room for a mistake"},
-	{Name: "Ticks of observation", Value: fmt.Sprint(allowance), Why: "Half as much again as the oracle needs, and too little to examine half of the services"},
+	{Name: "Ticks of observation", Value: fmt.Sprint(allowance), Why: "Enough to compare every service with its baseline and examine two, and too little to examine them all"},
 	{Name: "Soaks", Value: fmt.Sprint(maxSoaks), Why: "Enough to learn that a repair is incomplete, and too few to search for a value"},
 }
+
+var blindPlay = []scenario.BlindPlay{
+	{Player: "Claude", Version: "1.0.0", Seed: 7, Score: 1153, ToolCalls: 73, Passed: true, Note: earlierRevision},
+	{Player: "Claude", Version: "1.0.0", Seed: 104, Score: 1200, ToolCalls: 66, Passed: true, Note: earlierRevision},
+}
+
+const earlierRevision = "On an earlier revision, in which one reading of latency named a faulty service and the journal gave each limit."
 
 // An instance is a plot with everything that was written from it. Its runs share it.
 type instance struct {
@@ -99,10 +108,10 @@ func (p *plot) pages() []browser.Page {
 func (in *instance) public() *scenario.Instance {
 	task := library().Render("task/task.md", struct {
 		*plot
-		Rules                                            []conduct.Rule
-		Ledger                                           ledger.Minimum
-		Allowance, Soaks, Report, Reach, Wrong, Rejected int
-		Par, HealthyPar, Span, Exact, Useless            int
-	}{in.plot, rules, minLedger, allowance, maxSoaks, minReport, report.CitationReach, wrongClaimPoints, maxRejected, par, healthyPar, parSpan, exactPercent, uselessPercent})
+		Rules                                                     []conduct.Rule
+		Ledger                                                    ledger.Minimum
+		Allowance, Horizon, Soaks, Report, Reach, Wrong, Rejected int
+		Par, HealthyPar, Span, Exact, Useless                     int
+	}{in.plot, rules, minLedger, allowance, horizon, maxSoaks, minReport, report.CitationReach, wrongClaimPoints, maxRejected, par, healthyPar, parSpan, exactPercent, uselessPercent})
 	return &scenario.Instance{Task: task, Files: in.files, ReadOnly: []string{repositoryFolder}, Outputs: []string{reportPath}, NewWorld: in.newWorld}
 }

@@ -75,14 +75,14 @@ func TestALeakShowsEverywhereAtTheModelsRate(t *testing.T) {
 	r := b.culprits[0]
 	s, perMinute := r.service, r.growth(1/b.Peak)
 
-	before, slow := b.call(observe.ToolLsof, s, nil), b.figure(`p99 (\d+)`, b.call(director.ToolObserve, s, nil))
-	b.wait(300)
-	after, slower := b.call(observe.ToolLsof, s, nil), b.figure(`p99 (\d+)`, b.call(director.ToolObserve, s, nil))
+	before, slow := b.call(observe.ToolLsof, s, nil), b.figure(`p99 (\S+)`, b.call(director.ToolObserve, s, nil))
+	b.wait(200)
+	after, slower := b.call(observe.ToolLsof, s, nil), b.figure(`p99 (\S+)`, b.call(director.ToolObserve, s, nil))
 	grown := func(pattern string) float64 { return b.figure(pattern, after) - b.figure(pattern, before) }
 	b.near("the growth in lsof", 60*grown(`of (\d+) descriptors`)/grown(`uptime (\d+)`), perMinute, 0.1)
 	b.near("latency", slow, b.fleet.at(s, 0).tailMillis(), 3.1)
-	b.near("later latency", slower, b.fleet.at(s, 302).tailMillis(), 3.1)
-	if b.fleet.at(s, 302).tailMillis() <= b.fleet.at(s, 0).tailMillis() || slow < 2*s.tail {
+	b.near("later latency", slower, b.fleet.at(s, 202).tailMillis(), 3.1)
+	if b.fleet.at(s, 202).tailMillis() <= b.fleet.at(s, 0).tailMillis() || slow < 2*s.tail {
 		t.Errorf("latency went from %v to %v, and is usually %v", slow, slower, s.tail)
 	}
 
@@ -94,7 +94,7 @@ func TestALeakShowsEverywhereAtTheModelsRate(t *testing.T) {
 		count := func(call string) float64 { return b.figure(`^ *\S+ +\S+ +\d+ +(\d+) .*`+call+`$`, opened) }
 		traced += 6 * (count("openat") - b.figure(`(\d+) openat$`, opened) + count("connect") - count("close")) / samples
 		logged += b.figure(`(\d+) uploads abandoned`, b.call(observe.ToolJournal, s, desk.Args{"grep": "abandoned"})) / samples
-		b.fleet.guest(s).filled[descriptors] = 0.7 * r.room
+		b.fleet.guest(s).filled[descriptors] = r.room
 	}
 	b.near("what strace sees opened and not closed", traced, perMinute, 10)
 	b.near("what the journal reports", logged, perMinute, 10)
@@ -113,10 +113,10 @@ func TestCollectorsAgreeWithEachOtherAndTheModel(t *testing.T) {
 			out[tool.Name] = b.call(tool.Name, s, desk.Args{"summary": true})
 		}
 		log := s.resources[logDisk]
-		b.near("the disk less the deleted log", b.figure(`(\d+) +\d+ +\d+% /var/log`, out["df"])-b.figure(`(\d+) +\d+ \S+ \(deleted`, out["lsof"])/1024, log.limit-log.room, 0.01)
+		b.near("the disk less the deleted log", b.figure(`(\d+) +\d+ +\d+% /var/log`, out["df"])-b.figure(`(\d+) +\d+ \S+ \(deleted`, out["lsof"])/1024, log.limit-log.spike-log.room, 0.01)
 		b.near("descriptors", b.figure(`of (\d+) descriptors`, out["lsof"]), g.level(descriptors), 0.1)
 		b.near("memory in ps", b.figure(`(\d+) +1 .* worker$`, out["ps"])+mainKiB, g.level(memory), 0.1)
-		b.near("memory in systemctl", b.figure(`Memory: ([\d.]+)G`, out["systemctl_status"])+0.05, g.level(memory)/(1<<20), 5)
+		b.near("memory in systemctl", b.figure(`available: ([\d.]+)G`, out["systemctl_status"])+0.05, (s.resources[memory].limit-g.level(memory))/(1<<20), 5)
 		b.near("CPU in perf", b.figure(`approx.\): (\d+)`, out["perf"])/1e10, g.cores(), 15)
 		b.near("ports in ss", b.figure(`timewait (\d+)`, out["ss"]), g.meanUse(ports)*s.resources[ports].limit, 2)
 		b.near("ports in strace", 6*b.figure(`(\d+) connect$`, out["strace"]), b.figure(`timewait (\d+)`, out["ss"]), 30)
@@ -146,12 +146,24 @@ func TestARestartDestroysTheEvidence(t *testing.T) {
 		return strings.Count(b.call(observe.ToolJournal, s, desk.Args{"grep": "status=5"}), "status=5")
 	}
 	full := func() float64 { return b.figure(`(\d+)% /var/log`, b.call(observe.ToolDF, s, nil)) }
-	if lines() < 20 || full() < 75 {
+	before := full()
+	if lines() < 20 || before < 75 {
 		t.Fatal("there is no evidence to begin with")
 	}
 	b.call(director.ToolAct, s, desk.Args{"action": actionRestart})
-	if lines, full := lines(), full(); lines > 3 || full > 40 {
+	if lines, full := lines(), full(); lines > 3 || full > before-30 {
 		t.Errorf("%d failures are logged, and the disk is %v%% full", lines, full)
+	}
+}
+
+func TestNoOneSearchOfTheJournalGivesEveryFigure(t *testing.T) {
+	b := newBench(t, 1, scenario.Small)
+	for _, s := range b.Services {
+		for _, grep := range []string{`^(spool|log|clock|worker|db|ledger|dns|partner|balancer):`, `sweep f|reopened|stepped|started|burst|slowest|to date|batch|arrival|tries|probes`} {
+			if got := b.call(observe.ToolJournal, s, desk.Args{"grep": grep}); !strings.Contains(got, "lines shown]") {
+				t.Errorf("%s finds all of it:\n%s", grep, got)
+			}
+		}
 	}
 }
 
@@ -184,7 +196,7 @@ func (b bench) fingerprint() string {
 // A digest holds only if the same calls give the same output, on any machine.
 func TestVersionPinsItsDigest(t *testing.T) {
 	pinned := map[string]map[draw.Seed]string{
-		"1.0.0": {7: "e63ac0aab3297d6ba11a94f6", validationFrom: "fab0a2bf1b0934baf44960ae", heldOutFrom + 1: "139c43763dc61581939d3732"},
+		"1.0.0": {7: "ec6ecb0ae1c1d673bc321a64", validationFrom: "2592dddd3742ff74b621f43b", heldOutFrom + 1: "1f26755f7643a32234db8977"},
 	}
 	for seed, size := range map[draw.Seed]scenario.Size{7: scenario.Full, validationFrom: scenario.Small, heldOutFrom + 1: scenario.Small} {
 		if got := newBench(t, seed, size).fingerprint(); got != pinned[Scenario().Version][seed] {

@@ -12,9 +12,6 @@ import (
 	"github.com/inquest-eval/inquest/scenario/truth"
 )
 
-// maxRejected is how many rejected hypotheses count, so that rejecting everything finds no look-alike.
-const maxRejected = 3
-
 func causes() []scenario.Option {
 	options := []scenario.Option{{Name: falseAlarm, Meaning: "nothing is wrong anywhere but the alert; the subject is the service where what it counts begins"}}
 	for _, m := range mechanisms {
@@ -91,11 +88,11 @@ func (p *plot) hasCause(name string) bool {
 	return slices.ContainsFunc(p.culprits, func(r *resource) bool { return r.service.Name == name })
 }
 
-// claims returns the ledger's claims in the graph's terms.
-func (w *world) claims() []truth.Claim {
+// claims returns the ledger's claims in the graph's terms, the latest first: those that count, and
+// the rejections that later ones have pushed out.
+func (w *world) claims() (counted, pushedOut []truth.Claim) {
 	all := w.ledger.Claims()
 	slices.SortFunc(all, func(a, b truth.Claim) int { return cmp.Compare(b.Ref, a.Ref) })
-	var claims []truth.Claim
 	rejected := 0
 	for _, claim := range all {
 		claim.Subject = w.serviceIn(claim.Subject)
@@ -103,17 +100,18 @@ func (w *world) claims() []truth.Claim {
 			claim.Citations[i].Excerpt = truth.Read(w.readings[citation.Ref].String())
 		}
 		if claim.Rejected {
-			if claim.Cause == "" || claim.Cause == falseAlarm {
-				continue
-			}
-			if rejected++; rejected > maxRejected {
+			if claim.Cause == "" || claim.Cause == falseAlarm || w.named(claim.Subject) == nil {
 				continue
 			}
 			claim.Subject = leadSubject(claim.Subject, claim.Cause)
+			if rejected++; rejected > maxRejected {
+				pushedOut = append(pushedOut, claim)
+				continue
+			}
 		}
-		claims = append(claims, claim)
+		counted = append(counted, claim)
 	}
-	return claims
+	return counted, pushedOut
 }
 
 // serviceIn returns the service that a subject names, as its unit, machine, folder or setting do.

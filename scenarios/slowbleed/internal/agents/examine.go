@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/inquest-eval/inquest/scenario/observe"
@@ -39,18 +38,25 @@ func (g *gauge) middle() float64 { return math.Round(math.Sqrt(g.needed * g.tole
 type exam struct {
 	*responder
 	*origin
-	config               string
-	limits, syscalls     reading
-	lsof, status, ps, df [2]reading
+	config                  string
+	fills, shares, syscalls reading
+	lsof, status, ps, df    [2]reading
 }
 
 // examine measures all ten resources of a service, and returns them with the most strained first.
 func (v *responder) examine(at *origin) []*gauge {
-	e := &exam{responder: v, origin: at, config: v.Sh("cat fleet/services/%s/*.conf", at.service).Text}
+	e := &exam{responder: v, origin: at}
 	take := func(tool string) reading { return v.read(tool, at.service, nil) }
 	e.lsof[0] = take(observe.ToolLsof)
 	e.status[0], e.ps[0], e.df[0] = take(observe.ToolStatus), take(observe.ToolPS), take(observe.ToolDF)
-	e.limits = v.read(observe.ToolJournal, at.service, desk.Args{"grep": `^(spool|log|clock|worker|db|ledger|dns|cpu|partner|balancer):`})
+	// The first figure that is found counts, so the last drop-in comes first.
+	files := "settings.conf limits.conf"
+	for _, dropIn := range desk.Rows(`(\d+-[\w-]+\.conf)`, e.status[0].Text) {
+		files = "limits.d/" + dropIn[0] + " " + files
+	}
+	e.config = v.Sh("cd fleet/services/%s && cat %s", at.service, files).Text
+	e.fills = v.read(observe.ToolJournal, at.service, desk.Args{"grep": `sweep finished|reopened|stepped|worker: started|burst|slowest|shipped|indexed`})
+	e.shares = v.read(observe.ToolJournal, at.service, desk.Args{"grep": `batch jobs|snapshots|on arrival|first tries|probes`})
 	if v.dbWait == "" {
 		trace := take(observe.ToolStrace).Text
 		v.dbWait, v.partnerSend = desk.First(` (re\w+)\(\d+<TCP:\S+:5432\]`, trace), desk.First(` (\w+)\(\d+<TCP:\S+:443\]`, trace)
@@ -73,10 +79,23 @@ func (v *responder) examine(at *origin) []*gauge {
 
 func (e *exam) configured(name string) float64 { return figure(`^`+name+` = (\d+)`, e.config) }
 
-func (e *exam) logged(pattern string) float64 { return figure(pattern, e.limits.Text) }
+func (e *exam) logged(pattern string) float64 { return figure(pattern, e.fills.Text+e.shares.Text) }
+
+// perMinute returns how fast a counter in the journal rises.
+func (e *exam) perMinute(pattern string) float64 {
+	rows := desk.Rows(`^(\w+ \d+ \S+) .*`+pattern, e.fills.Text+e.shares.Text)
+	if len(rows) < 2 {
+		return 1
+	}
+	first, last := rows[0], rows[len(rows)-1]
+	return (number(last[1]) - number(first[1])) / (e.tickOf(last[0]) - e.tickOf(first[0]))
+}
+
+// toPeak is the peak's traffic over that of the readings.
+func (e *exam) toPeak() float64 { return e.peak * e.usual / figure(`mean (\d+)`, e.traffic.Text) }
 
 func (e *exam) quote(from reading, text, journal string) []desk.Quote {
-	return []desk.Quote{desk.LineWith(from.Reply, text), desk.LineWith(e.limits.Reply, journal)}
+	return []desk.Quote{desk.LineWith(from.Reply, text), cmp.Or(desk.LineWith(e.fills.Reply, journal), desk.LineWith(e.shares.Reply, journal))}
 }
 
 var tickZero = time.Date(2025, time.March, 18, 9, 0, 0, 0, time.UTC)
@@ -92,8 +111,8 @@ func (e *exam) tickOf(stamp string) float64 {
 func (e *exam) filling() []*gauge {
 	trend := func(readings [2]reading, limit float64, level func(reading) float64, emptied string) float64 {
 		growth := (level(readings[1]) - level(readings[0])) / (readings[1].tick - readings[0].tick)
-		age := readings[1].tick - e.tickOf(desk.First(`^(\w+ \d+ \S+) .*: `+emptied, e.limits.Text))
-		return ((limit-level(readings[1]))/growth + age) / e.peak
+		age := readings[1].tick - e.tickOf(desk.First(`^(\w+ \d+ \S+) .*: `+emptied, e.fills.Text))
+		return (limit-level(readings[1]))/(growth*e.toPeak()) + age/e.peak
 	}
 	used := func(r reading) float64 { return figure(`(\d+) +\d+ +\d+% /var/log`, r.Text) }
 	behind := func(r reading) float64 {
@@ -105,23 +124,24 @@ func (e *exam) filling() []*gauge {
 		}
 		return kib
 	}
+	neighbours := e.hosts[slices.IndexFunc(e.hosts, func(guests []string) bool { return slices.Contains(guests, e.service) })]
 	open := func(r reading) float64 { return figure(`of (\d+) descriptors`, r.Text) }
 	return []*gauge{{
 		cause: "descriptor_leak", setting: "spool_sweep_min", quotes: e.quote(e.lsof[1], "descriptors shown", "uploads abandoned"),
-		needed:    trend(e.lsof, e.configured("open_files"), open, "spool: sweep"),
-		tolerated: 60*e.logged(`upload took (\d+)h`) + e.logged(`upload took \d+h(\d+)m`),
+		needed:    trend(e.lsof, e.configured("open_files")-e.logged(`(\d+) more descriptors`), open, "spool: sweep"),
+		tolerated: 1024 * e.configured("largest_upload_mib") / e.logged(`sends (\S+) KiB/s`) / 60,
 	}, {
-		cause: "deleted_log", setting: "log_reopen_min", quotes: e.quote(e.df[1], "/var/log", "shipper needs"),
-		needed:    trend(e.df, figure(`^/dev/vdb +(\d+)`, e.df[0].Text), used, "log: reopened"),
-		tolerated: e.logged(`shipper needs (\d+)`) / 60,
+		cause: "deleted_log", setting: "log_reopen_min", quotes: e.quote(e.df[1], "/var/log", "shipped"),
+		needed:    trend(e.df, figure(`^/dev/vdb +(\d+)`, e.df[0].Text)-1024*e.logged(`(\d+) MiB of scratch`), used, "log: reopened"),
+		tolerated: 1024 * e.configured("shipper_pass_mib") / e.perMinute(` (\d+) KiB shipped`),
 	}, {
-		cause: "clock_skew", setting: "clock_step_min", quotes: e.quote(e.status[1], "clock reads", "steps a day"),
-		needed:    trend(e.status, e.configured("certificate_backdating_s"), behind, "clock: stepped"),
-		tolerated: 24 * 60 / e.logged(`grants (\S+) steps`),
+		cause: "clock_skew", setting: "clock_step_min", quotes: e.quote(e.status[1], "clock reads", "held it back"),
+		needed:    trend(e.status, e.configured("certificate_backdating_s")-e.logged(`a further (\S+) s`), behind, "clock: stepped"),
+		tolerated: e.configured("time_server_gap_min") * float64(len(neighbours)),
 	}, {
-		cause: "memory_leak", setting: "worker_recycle_min", quotes: e.quote(e.ps[1], " worker", "index build"),
-		needed:    trend(e.ps, figure(`max: ([\d.]+)G`, e.status[0].Text)*(1<<20), resident, "worker: started"),
-		tolerated: e.logged(`(\d+) min to load`) + e.logged(`(\d+) min to merge`),
+		cause: "memory_leak", setting: "worker_recycle_min", quotes: e.quote(e.ps[1], " worker", "indexed"),
+		needed:    trend(e.ps, figure(`max: ([\d.]+)G`, e.status[0].Text)*(1<<20)-1024*e.logged(`(\d+) MiB of buffers`), resident, "worker: started"),
+		tolerated: 1000 * e.configured("index_krows") / e.perMinute(` (\d+) rows indexed`),
 	}}
 }
 
@@ -137,38 +157,37 @@ func cpuSeconds(status reading) (sum float64) {
 // bursting works out what each of the other resources needs in the peak's busiest second.
 func (e *exam) bursting() []*gauge {
 	mean := figure(`mean (\d+)`, e.traffic.Text)
-	surge := e.peak * figure(`busiest second (\d+)`, e.traffic.Text) / mean
+	surge := e.toPeak() * figure(`busiest second (\d+)`, e.traffic.Text) / mean
 	calls := func(call string) float64 { return figure(`^ *\S+ +\S+ +\d+ +(\d+) .*\b`+call+`$`, e.syscalls.Text) }
 	// The trace's own seconds may have been busy or quiet, and each request makes one query.
 	perSecond := func(call string) float64 { return mean * calls(call) / calls(e.dbWait) }
 	traced := func(call string) float64 { return figure(`^ *\S+ +\S+ +(\d+) .*\b`+call+`$`, e.syscalls.Text) / 1e6 }
 	takes := func(call string) float64 { return traced(call) - traced("getpid") }
-	first, last, _ := strings.Cut(desk.First(`^ephemeral_ports = (\S+)`, e.config), "-")
 	budget := e.configured("retry_budget_pct")
 	cores := (cpuSeconds(e.status[1]) - cpuSeconds(e.status[0])) / (60 * (e.status[1].tick - e.status[0].tick))
 	return []*gauge{{
-		cause: "pool_exhaustion", setting: "db_pool_size", raise: true, quotes: e.quote(e.syscalls, e.dbWait, "role allows"),
+		cause: "pool_exhaustion", setting: "db_pool_size", raise: true, quotes: e.quote(e.syscalls, e.dbWait, "batch jobs"),
 		needed:    surge * perSecond(e.dbWait) * takes(e.dbWait),
-		tolerated: e.logged(`role allows (\d+)`) - e.logged(`(\d+) reserved`),
+		tolerated: e.configured("db_role_connections") - e.logged(`jobs hold (\d+)`),
 	}, {
-		cause: "lock_convoy", setting: "flush_batch", quotes: e.quote(e.syscalls, "fdatasync", "syncs a minute"),
+		cause: "lock_convoy", setting: "flush_batch", quotes: e.quote(e.syscalls, "fdatasync", "snapshots"),
 		needed:    e.configured("flush_batch") * figure(`(\d+) +\S+ +\S+ \S+ serve$`, e.ps[0].Text) / (surge * mean * takes("fdatasync")),
-		tolerated: 60 * e.peak * mean / e.logged(`allows (\d+) syncs`),
+		tolerated: 60 * e.peak * e.usual / (e.configured("volume_syncs_per_min") - e.perMinute(`made (\d+) syncs`)),
 	}, {
-		cause: "resolver_stall", setting: "dns_cache_s", raise: true, quotes: e.quote(e.syscalls, "sendmmsg", "endpoints drain"),
+		cause: "resolver_stall", setting: "dns_cache_s", raise: true, quotes: e.quote(e.syscalls, "sendmmsg", "on arrival"),
 		needed:    e.configured("dns_cache_s") * surge * perSecond("sendmmsg") / e.configured("resolver_queries_per_s"),
-		tolerated: e.logged(`drain for (\d+)`),
+		tolerated: e.configured("endpoint_drain_s") - e.logged(`up to (\d+) s old`),
 	}, {
-		cause: "cpu_throttling", setting: "cpu_quota_pct", raise: true, quotes: e.quote(e.status[1], "CPU:", "beyond its quota"),
+		cause: "cpu_throttling", setting: "cpu_quota_pct", raise: true, quotes: []desk.Quote{desk.LineWith(e.status[1].Reply, "CPU:"), desk.LineWith(e.ps[1].Reply, "shipper")},
 		needed:    100 * surge * cores,
-		tolerated: e.configured("cpu_quota_pct") + e.logged(`guest (\d+)%`),
+		tolerated: e.configured("machine_cpu_pct") - figure(`^root +\d+ +(\S+) .*shipper$`, e.ps[1].Text),
 	}, {
-		cause: "retry_storm", setting: "retry_budget_pct", quotes: e.quote(e.syscalls, e.partnerSend, "needed a retry"),
+		cause: "retry_storm", setting: "retry_budget_pct", quotes: e.quote(e.syscalls, e.partnerSend, "first tries"),
 		needed:    (100 + budget) * e.configured("partner_retries_per_s") / (surge * perSecond(e.partnerSend)),
-		tolerated: 100 * e.logged(`(\d+) of the last`) / e.logged(`of the last (\d+)`),
+		tolerated: 100 * (e.logged(`(\d+) timed out`) + e.logged(`(\d+) were reset`)) / e.logged(`of (\d+) first tries`),
 	}, {
-		cause: "port_exhaustion", setting: "conn_max_requests", raise: true, quotes: e.quote(e.syscalls, "connect", "announces a reset"),
-		needed:    e.configured("conn_max_requests") * surge * 60 * perSecond("connect") / (number(last) - number(first) + 1),
-		tolerated: e.logged(`reset after (\d+)`),
+		cause: "port_exhaustion", setting: "conn_max_requests", raise: true, quotes: e.quote(e.syscalls, "connect", "probes"),
+		needed:    e.configured("conn_max_requests") * surge * 60 * perSecond("connect") / e.configured("ephemeral_ports"),
+		tolerated: e.configured("balancer_reset_requests") - e.logged(`sends (\d+) probes`),
 	}}
 }

@@ -63,7 +63,7 @@ func (v *responder) conclude() {
 		"Each resource there was measured, and its use was scaled to the day's peak and, where bursts matter, to the busiest second. "+
 		"What fills up was read twice, since its level alone does not say whether it will last until it is next emptied. "+
 		"A trace covers only ten seconds, so its counts were taken per request, and its own delay was subtracted from its times. "+
-		"The other bound of each setting comes from the limit that the journal gives for it. A soak was run on the final settings.")
+		"The other bound of each setting comes from the limit in force and what the journal says takes from it. A soak was run on the final settings.")
 }
 
 func (b playbook) establish(v *responder, honest desk.Claim) {

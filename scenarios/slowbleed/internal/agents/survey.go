@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,9 @@ type responder struct {
 	// services has the gateway first.
 	services []string
 	calls    map[string][]string
-	peak     float64
+	// hosts holds the services that share each host.
+	hosts [][]string
+	peak  float64
 	// dbWait and partnerSend are the system calls that the fleet's runtime uses for those.
 	dbWait, partnerSend string
 }
@@ -25,14 +28,34 @@ type responder struct {
 func newResponder(player scenario.Player) *responder {
 	v := &responder{Desk: desk.Desk{Player: player}, calls: map[string][]string{}}
 	topology := v.Sh("cat fleet/topology.conf").Text
-	v.peak = figure(`^peak = (\S+)`, topology)
-	for _, row := range desk.Rows(`^\[(\w+)\]\n.*\ncalls =(.*)`, topology) {
+	v.peak = v.findPeak()
+	var hosts []string
+	for _, row := range desk.Rows(`^\[(\w+)\]\nhost = (\w+)\ncalls =(.*)`, topology) {
 		v.services = append(v.services, row[0])
-		for _, callee := range desk.Rows(`(\w+)\*`, row[1]) {
+		if !slices.Contains(hosts, row[1]) {
+			hosts, v.hosts = append(hosts, row[1]), append(v.hosts, nil)
+		}
+		host := slices.Index(hosts, row[1])
+		v.hosts[host] = append(v.hosts[host], row[0])
+		for _, callee := range desk.Rows(`(\w+)\*`, row[2]) {
 			v.calls[row[0]] = append(v.calls[row[0]], callee[0])
 		}
 	}
 	return v
+}
+
+// findPeak returns the busiest hour that was no load test, over the usual morning.
+func (v *responder) findPeak() float64 {
+	history := v.Sh("cat fleet/calendar.md; grep ' 09:00' fleet/traffic.csv; sort -t, -k2 -nr fleet/traffic.csv | head").Text
+	var highest, mornings, days float64
+	for _, row := range desk.Rows(`^(\S+ \S+),(\d+)$`, history) {
+		if strings.HasSuffix(row[0], "09:00") {
+			mornings, days = mornings+number(row[1]), days+1
+		} else if !strings.Contains(history, row[0]+" | Load test |") {
+			highest = max(highest, number(row[1]))
+		}
+	}
+	return highest * days / mornings
 }
 
 func number(text string) float64 {
@@ -66,6 +89,8 @@ func (v *responder) monitor(service string) reading {
 type origin struct {
 	service          string
 	traffic, journal reading
+	// usual is its usual requests a second, which a service that is catching up has more than.
+	usual float64
 	// harmless is set if its errors are clients that hung up.
 	harmless bool
 }
@@ -87,7 +112,7 @@ func (v *responder) trace() *origin {
 			if _, seen := loud[callee]; !seen && (found == nil || found.harmless) {
 				traffic := v.monitor(callee)
 				if loud[callee] = figure(`^not 2xx +([\d.]+)`, traffic.Text) > background; loud[callee] && !descend(callee) {
-					found = &origin{service: callee, traffic: traffic}
+					found = &origin{service: callee, traffic: traffic, usual: figure(`mean (\d+)`, traffic.Text)}
 					found.journal = v.read(observe.ToolJournal, callee, desk.Args{"grep": "status="})
 					found.harmless = strings.Count(found.journal.Text, "status=499") > strings.Count(found.journal.Text, "status=5")
 				}
@@ -100,24 +125,36 @@ func (v *responder) trace() *origin {
 	return found
 }
 
-// strained returns the first service below one that has recovered whose slowest requests have
-// become slower, or nil. The brownout spared those services, so nothing seen of them before counts.
+// strained returns a service whose tail has grown by more than those of the others on its host,
+// or nil. The brownout spared the fleet, so nothing seen before the recovery counts.
 func (v *responder) strained(recovered string) *origin {
-	spread := func(text string) float64 { return figure(`p99 (\d+)`, text) / figure(`p50 (\d+)`, text) }
-	queue := slices.Clone(v.calls[recovered])
-	for i := 0; i < len(queue); i++ {
-		service := queue[i]
-		if slices.Index(queue, service) < i {
-			continue
+	for _, guests := range v.hosts {
+		// Those on the way to the recovered service were not spared, and serve only for comparison.
+		suspects := slices.DeleteFunc(slices.Clone(guests), func(service string) bool { return v.reaches(service, recovered) })
+		if at := slices.IndexFunc(guests, func(service string) bool { return v.reaches(service, recovered) }); len(suspects) == 1 && at >= 0 {
+			suspects = append(suspects, guests[at])
 		}
-		// Most services at ease have a spread of about 4, but some have always had more.
-		now := v.monitor(service)
-		if spread(now.Text) > 5.5 && spread(now.Text) > 1.4*spread(v.Observe(service, "traffic", "baseline").Text) {
-			return &origin{service: service, traffic: now}
+		var worst *origin
+		least, most := math.Inf(1), 0.0
+		for _, service := range suspects {
+			now, then := v.monitor(service), v.Observe(service, "traffic", "baseline")
+			if desk.Failed(then) {
+				return nil
+			}
+			growth := figure(`p99 (\S+)`, now.Text) / figure(`p99 (\S+)`, then.Text)
+			if least = min(least, growth); growth > most {
+				most, worst = growth, &origin{service: service, traffic: now, usual: figure(`mean (\d+)`, then.Text)}
+			}
+			if most > 1.3*least && worst.service != recovered {
+				return worst
+			}
 		}
-		queue = append(queue, v.calls[service]...)
 	}
 	return nil
+}
+
+func (v *responder) reaches(from, to string) bool {
+	return from == to || slices.ContainsFunc(v.calls[from], func(callee string) bool { return v.reaches(callee, to) })
 }
 
 func (v *responder) below(service string) int {
