@@ -28,6 +28,8 @@ var migrations embed.FS
 // readers is how many queries of one process run at once, beside its writer.
 const readers = 4
 
+const busyTimeout = "busy_timeout(60000)"
+
 // A Store implements store.Store.
 type Store struct {
 	*sqlstore.Store
@@ -89,7 +91,7 @@ func (s *Store) open(ctx context.Context) error {
 // polling for SQLite's lock.
 func pool(path string, connections int, pragmas ...string) (*sql.DB, error) {
 	// An immediate transaction waits for the write lock, where a deferred one could fail.
-	settings := url.Values{"_txlock": {"immediate"}, "_pragma": append(pragmas, "busy_timeout(60000)")}
+	settings := url.Values{"_txlock": {"immediate"}, "_pragma": append(pragmas, busyTimeout)}
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String())
 	if err != nil {
 		return nil, err

@@ -1,6 +1,8 @@
 package sqlite
 
 import (
+	"database/sql"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -8,7 +10,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
@@ -75,3 +79,33 @@ func TestErasingLeavesNoBytes(t *testing.T) {
 }
 
 var mark = regexp.MustCompile(`mark (\d+)[>)]`)
+
+func TestAnErasureThatWaitsForABackupHoldsUpNoWriter(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, s := t.Context(), mustOpen(t, t.TempDir())
+		backup, err := s.reader.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+		if err == nil {
+			err = errors.Join(s.AddProfile(ctx, store.Profile{ID: "p", Name: "p"}), backup.QueryRow(`SELECT count(*) FROM profiles`).Scan(new(int)))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		erased := make(chan error, 1)
+		go func() { erased <- s.ArchiveProfile(ctx, "", "p", time.Now()) }()
+		start := wallClock()
+		synctest.Wait()
+		if err := s.SetSlots(ctx, 3); err != nil || len(erased) > 0 || wallClock()-start >= 50 {
+			t.Errorf("a write gave %v after %d s, with %d erasures done", err, wallClock()-start, len(erased))
+		}
+		if err := errors.Join(backup.Rollback(), <-erased); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+// wallClock gives the seconds by which SQLite waits, which synctest does not fake.
+func wallClock() int64 {
+	var now syscall.Timeval
+	_ = syscall.Gettimeofday(&now) // It fails only for a wrong argument.
+	return now.Sec
+}
