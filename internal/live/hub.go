@@ -5,6 +5,7 @@ package live
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -14,6 +15,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
+	"github.com/inquest-eval/inquest/internal/contain"
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/replay"
 	"github.com/inquest-eval/inquest/internal/store"
@@ -48,6 +52,8 @@ type Config struct {
 // A Hub is safe for concurrent use. It polls only while it has streams.
 type Hub struct {
 	config Config
+	// reads has the pages that streams are reading from the store.
+	reads singleflight.Group
 
 	mu       sync.Mutex
 	feeds    map[string]*feed
@@ -84,9 +90,16 @@ type snapshot struct {
 
 // Open starts a stream of a run for a watcher, who may see it. The caller closes it.
 func (h *Hub) Open(ctx context.Context, watcher string, run event.Summary) (*Stream, error) {
-	descriptions, err := h.describe(ctx, []event.Summary{run})
-	if err != nil {
-		return nil, err
+	h.mu.Lock()
+	known := h.feeds[run.RunID]
+	h.mu.Unlock()
+	if known == nil {
+		descriptions, err := h.describe(ctx, []event.Summary{run})
+		if err != nil {
+			return nil, err
+		}
+		known = &feed{}
+		known.latest.Store(&snapshot{run: run, description: descriptions[0], replaced: make(chan struct{})})
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -98,12 +111,8 @@ func (h *Hub) Open(ctx context.Context, watcher string, run event.Summary) (*Str
 		polling, h.stopPolling = context.WithCancel(context.Background())
 		go h.pollUntil(polling)
 	}
-	f := h.feeds[run.RunID]
-	if f == nil {
-		f = &feed{}
-		f.latest.Store(&snapshot{run: run, description: descriptions[0], replaced: make(chan struct{})})
-		h.feeds[run.RunID] = f
-	}
+	f := cmp.Or(h.feeds[run.RunID], known)
+	h.feeds[run.RunID] = f
 	h.streams++
 	h.watchers[watcher]++
 	f.streams++
@@ -174,7 +183,7 @@ func (h *Hub) renew(ctx context.Context, f *feed, run event.Summary, description
 		return
 	}
 	next := &snapshot{run: run, description: description, replaced: make(chan struct{})}
-	// If these are not all, each stream reads them itself, and meets any error there.
+	// If these are not all, the streams read them, and meet any error there.
 	if fresh, _ := h.frames(ctx, run, was.run.Events); len(fresh) == run.Events-was.run.Events {
 		kept, room := len(was.recent), pageBytes
 		for ; kept > 0 && len(was.recent)-kept < pageEvents && len(was.recent[kept-1]) <= room; kept-- {
@@ -198,6 +207,30 @@ func (h *Hub) frames(ctx context.Context, run event.Summary, after int) ([][]byt
 		}
 	}
 	return frames, err
+}
+
+// A page is some frames in one piece.
+type page struct {
+	frames []byte
+	events int
+}
+
+// sharedPage is frames for the streams that a burst has left behind together.
+func (h *Hub) sharedPage(ctx context.Context, run event.Summary, after int) (page, error) {
+	read := h.reads.DoChan(fmt.Sprintf("%s/%d/%d", run.RunID, run.Events, after), func() (any, error) {
+		var frames [][]byte
+		err := contain.Panic(func() (err error) { // No handler is there to recover.
+			frames, err = h.frames(context.WithoutCancel(ctx), run, after)
+			return err
+		})
+		return page{bytes.Join(frames, nil), len(frames)}, err
+	})
+	select {
+	case result := <-read:
+		return result.Val.(page), result.Err
+	case <-ctx.Done():
+		return page{}, ctx.Err()
+	}
 }
 
 func (h *Hub) describe(ctx context.Context, runs []event.Summary) ([][]byte, error) {

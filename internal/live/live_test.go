@@ -28,6 +28,8 @@ type logbook struct {
 	events  []event.Event
 	queries int
 	away    error
+	// latency is how long reading events takes.
+	latency time.Duration
 }
 
 func (l *logbook) AppendAll(_ context.Context, entries iter.Seq2[store.Entry, error]) error {
@@ -55,6 +57,7 @@ func (l *logbook) Lengths(ctx context.Context, _ []string) (map[string]int, erro
 }
 
 func (l *logbook) Events(_ context.Context, _ string, after, limit int) ([]event.Event, error) {
+	<-time.After(l.latency)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.queries++
@@ -209,4 +212,27 @@ func TestStreamsAreCapped(t *testing.T) {
 			t.Errorf("a full hub gave %v, a watcher at their limit %v, and a free place %v", full, greedy, err)
 		}
 	})
+}
+
+func TestStreamsShareABurstOfMoreThanAPage(t *testing.T) {
+	queries := map[int]int{}
+	for _, streams := range []int{1, 20} {
+		synctest.Test(t, func(t *testing.T) {
+			b := newBench(t)
+			b.log.latency = time.Millisecond
+			var all []*bytes.Buffer
+			for range streams {
+				all = append(all, b.watch(2, nil))
+			}
+			b.run.Work(pageEvents + 100).Finish(100)
+			b.pass(time.Minute)
+			for _, got := range all {
+				b.wantWhole(got, 2)
+			}
+			queries[streams] = b.log.queries
+		})
+	}
+	if queries[20] != queries[1] {
+		t.Errorf("a burst took these queries, by the number of streams: %v", queries)
+	}
 }

@@ -42,9 +42,9 @@ func (s *Stream) Send(ctx context.Context, after int, send func([]byte) error) e
 		now := s.feed.latest.Load()
 		behind := max(now.run.Events-after, 0)
 		if behind > len(now.recent) {
-			var frames [][]byte
-			if frames, err = s.hub.frames(ctx, now.run, after); err == nil {
-				after, err = after+len(frames), send(bytes.Join(frames, nil))
+			var read page
+			if read, err = s.hub.sharedPage(ctx, now.run, after); err == nil {
+				after, err = after+read.events, send(read.frames)
 			}
 			continue
 		}

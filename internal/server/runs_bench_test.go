@@ -3,11 +3,12 @@ package server_test
 import (
 	"database/sql"
 	"fmt"
-	"io"
+	"net"
 	"net/http"
+	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -122,45 +123,98 @@ func BenchmarkOpeningALongRun(b *testing.B) {
 	}
 }
 
-// BenchmarkTurnsUnderStreams plays two runs at once, each as fast as its sandbox goes. The clients
-// share the machine with the server.
+// watchFromOutside opens a stream, and leaves the reading to another process, whose work is then
+// not counted as the server's. wait returns how many bytes that read.
+func watchFromOutside(b *testing.B, s *servertest.Server, runID string) (wait func() int) {
+	must := func(err error) {
+		b.Helper()
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	request, err := http.NewRequest(http.MethodGet, s.URL+server.Prefix+"/runs/"+runID+"/stream", nil)
+	must(err)
+	request.Close = true
+	request.AddCookie(s.Alice.HTTP.Jar.Cookies(request.URL)[0])
+	conn, err := net.Dial("tcp", request.URL.Host)
+	must(err)
+	defer conn.Close()
+	must(request.Write(conn))
+	_, err = conn.Read(make([]byte, 1))
+	must(err)
+	socket, err := conn.(*net.TCPConn).File()
+	must(err)
+	defer socket.Close()
+	must(syscall.SetNonblock(int(socket.Fd()), false))
+	var count strings.Builder
+	reader := exec.CommandContext(b.Context(), "wc", "-c")
+	reader.Stdin, reader.Stdout = socket, &count
+	must(reader.Start())
+	return func() int {
+		must(reader.Wait())
+		size, err := strconv.Atoi(strings.TrimSpace(count.String()))
+		must(err)
+		return size
+	}
+}
+
+// BenchmarkTurnsUnderStreams plays two runs at once, whose agents think for as long as a quick model
+// does. The harness's time is the rest of a turn: the call in its sandbox, and the turn's events.
+// The CPU is that of the server and its worker, without sandboxes and clients.
 func BenchmarkTurnsUnderStreams(b *testing.B) {
-	const turns = 300
+	const runs, turns, thinking = 2, 30, time.Second
 	for _, streams := range []int{0, 200} {
 		b.Run(fmt.Sprint(streams), func(b *testing.B) {
-			busy, watched := toy.Scenario(), make(chan struct{}, 2)
-			spent := make(chan time.Duration, 2)
+			busy, ready, watched := toy.Scenario(), make(chan struct{}, runs), make(chan struct{}, runs)
+			spent := make(chan time.Duration, runs)
 			busy.Soft, busy.Hard = scenario.Budget{}, scenario.Budget{}
 			busy.Agents = []scenario.Agent{{Name: "busy", Play: func(p scenario.Player) error {
+				p.Call(scenario.ToolExec, toy.Args{"command": "true"})
+				ready <- struct{}{}
 				<-watched
-				start := time.Now()
-				for range turns {
+				var inHarness time.Duration
+				for turn := range turns {
+					// An uneven pace keeps turns from falling in step with the streams' polls.
+					<-time.After(thinking + time.Duration(turn*7)*time.Millisecond)
+					start := time.Now()
 					p.Call(scenario.ToolExec, toy.Args{"command": "seq 400"})
+					inHarness += time.Since(start)
 				}
-				spent <- time.Since(start)
+				spent <- inHarness
 				return nil
 			}}}
 			s := servertest.New(b, servertest.WithSandbox(b), func(config *server.Config) { config.Catalog.Scenarios = []scenario.Scenario{busy} })
 			s.StartWorker()
-			var total time.Duration
+			var inHarness, inAll time.Duration
+			var cpu float64
 			for b.Loop() {
-				ids := post[server.StartedBatch](s.Alice, "/batches", server.NewBatch{Target: busy.Name, Seeds: "1-2", Cast: server.Cast{Agent: "busy"}}).RunIDs
-				var reading sync.WaitGroup
-				for i := range streams {
-					response := s.Alice.Open(http.MethodGet, "/runs/"+ids[i%2]+"/stream", nil)
-					reading.Go(func() {
-						defer response.Body.Close()
-						if size, err := io.Copy(io.Discard, response.Body); err != nil || size < turns*1000 {
-							b.Errorf("a stream ended after %d bytes: %v", size, err)
-						}
-					})
+				ids := post[server.StartedBatch](s.Alice, "/batches", server.NewBatch{Target: busy.Name, Repeat: runs, Cast: server.Cast{Agent: "busy"}}).RunIDs
+				for range runs {
+					<-ready
 				}
-				watched <- struct{}{}
-				watched <- struct{}{}
-				total += <-spent + <-spent
-				reading.Wait()
+				var readers []func() int
+				for i := range streams {
+					readers = append(readers, watchFromOutside(b, s, ids[i%runs]))
+				}
+				start, cpuBefore := time.Now(), cpuMillis()
+				for range runs {
+					watched <- struct{}{}
+				}
+				for range runs {
+					inHarness += <-spent
+					inAll += time.Since(start)
+				}
+				cpu += cpuMillis() - cpuBefore
+				for _, wait := range readers {
+					if size := wait(); size < turns*1000 {
+						b.Errorf("a stream ended after %d bytes", size)
+					}
+				}
 			}
-			b.ReportMetric(total.Seconds()*1000/float64(2*turns*b.N), "ms/turn")
+			played := float64(runs * turns * b.N)
+			b.ReportMetric(inHarness.Seconds()*1000/played, "harness-ms/turn")
+			b.ReportMetric(100*inHarness.Seconds()/inAll.Seconds(), "harness-%")
+			b.ReportMetric(cpu/played, "cpu-ms/turn")
 		})
 	}
 }
