@@ -56,6 +56,7 @@ func TestRunsAreComparedAndExportedInEveryFormat(t *testing.T) {
 			if kind != "attachment" || !plainName.MatchString(params["filename"]) || len(answer.Body) == 0 {
 				t.Errorf("%s as %s: got %d bytes as %q", path, format.Name, len(answer.Body), answer.Header.Get("Content-Disposition"))
 			}
+			same(t, format.Name+" names the account", bytes.Contains(answer.Body, []byte(s.Alice.ID)), false)
 			if files == 1 || format.Joint {
 				same(t, format.Name, answer.Header.Get("Content-Type"), format.MediaType)
 			} else if bundle, err := zip.NewReader(bytes.NewReader(answer.Body), int64(len(answer.Body))); err != nil || len(bundle.File) != files {

@@ -109,6 +109,10 @@ func (e *Exporter) Admit(runs []event.Summary) []event.Summary {
 
 // Write writes one file of admitted runs. Several that make no comparison give an [*IncomparableError].
 func (e *Exporter) Write(ctx context.Context, w io.Writer, runs []event.Summary) error {
+	runs = slices.Clone(runs)
+	for i := range runs {
+		runs[i].Owner = "" // A file travels beyond the installation.
+	}
 	return e.write(e, ctx, w, runs)
 }
 
