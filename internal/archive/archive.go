@@ -26,11 +26,13 @@ const (
 
 // The limits on what an archive unpacks to. [Write] keeps to them too.
 const (
-	MaxBytes      = 64 << 30
-	MaxFiles      = 5_000_000
-	MaxLogBytes   = 4 << 30
-	MaxEventBytes = 512 << 20
-	MaxBlobBytes  = 64 << 20
+	MaxBytes    = 64 << 30
+	MaxFiles    = 5_000_000
+	MaxLogBytes = 4 << 30
+	// MaxEventBytes is twice the longest reply that is taken from a provider.
+	MaxEventBytes      = 128 << 20
+	MaxEventBlobsBytes = 512 << 20
+	MaxBlobBytes       = 64 << 20
 )
 
 // A Manifest says which run an archive holds, and lists every other file in it.

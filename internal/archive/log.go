@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/store"
 )
 
 // A cursor reads an archive's log, which can only be unpacked from its start.
@@ -65,13 +66,13 @@ func (a *Archive) Events(_ context.Context, runID string, after, limit int) ([]e
 		}
 	}
 	var page []event.Event
-	for len(page) < limit {
+	for room := store.PageBytes; len(page) < limit && room > 0; {
 		e, ok, err := a.cursor.next()
 		if !ok {
 			return page, err
 		}
 		if a.cursor.read > after {
-			page = append(page, e)
+			page, room = append(page, e), room-len(e.Payload)
 		}
 	}
 	return page, nil
@@ -143,8 +144,8 @@ func (r *references) add(digests []event.Digest, entries map[string]*zip.File) e
 		r.paths[entry.Name], r.bytes = true, r.bytes+entry.UncompressedSize64
 	}
 	switch {
-	case r.bytes-before > MaxEventBytes:
-		return fmt.Errorf("its blobs come to more than the limit of %s", size(MaxEventBytes))
+	case r.bytes-before > MaxEventBlobsBytes:
+		return fmt.Errorf("its blobs come to more than the limit of %s", size(MaxEventBlobsBytes))
 	case r.bytes > MaxBytes:
 		return fmt.Errorf("the blobs up to it come to more than the limit of %s", size(MaxBytes))
 	}

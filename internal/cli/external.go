@@ -98,7 +98,7 @@ func (d *driver) printRedoneCall(runID string) error {
 		return err
 	}
 	const afterResuming = 32
-	events, err := d.runs.Events(ctx, runID, max(run.Events-afterResuming, 0), afterResuming)
+	events, err := store.Range(ctx, d.runs, runID, max(run.Events-afterResuming, 0), afterResuming)
 	var redone event.Event
 	for _, e := range slices.Backward(events) {
 		switch {

@@ -91,7 +91,7 @@ type Page struct {
 
 // Events returns a page of a run's log, as far as its summary goes.
 func Events(ctx context.Context, log store.Reader, run event.Summary, query Query) (Page, error) {
-	// Reading in steps keeps large events from piling up far past the bound. A filter that matches
+	// Reading in steps keeps events from being read far past the bound. A filter that matches
 	// little gives a short page, so that no request reads a whole long log.
 	const step, mostRead = 100, 5000
 	page, room := Page{Events: []Event{}, Next: query.After}, query.MaxBytes

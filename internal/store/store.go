@@ -21,7 +21,8 @@ var (
 
 // A Reader is the part of a store that serves one run's record. An archive is one too.
 type Reader interface {
-	// Events returns up to limit of a run's events, in order, from those after a given one.
+	// Events returns up to limit of a run's events, in order, from those after a given one. It
+	// may stop once their payloads come to [PageBytes], so only an empty page means the log's end.
 	Events(ctx context.Context, runID string, after, limit int) ([]event.Event, error)
 	// Blob returns content that matches the digest.
 	Blob(ctx context.Context, digest event.Digest) ([]byte, error)
@@ -55,6 +56,8 @@ type Store interface {
 	SetDeleted(ctx context.Context, runID string, deleted bool) error
 	// Ping asks the database once, and waits for none that is restarting.
 	Ping(ctx context.Context) (Database, error)
+	// CheckBlobs writes and reads a blob, if blobs are kept outside the database.
+	CheckBlobs(ctx context.Context) error
 	Close() error
 }
 
@@ -75,7 +78,11 @@ type Entry struct {
 	Summary event.Summary
 }
 
-const pageSize = 256
+const (
+	pageSize = 256
+	// PageBytes bounds the payloads of a page of events, apart from its last.
+	PageBytes = 4 << 20
+)
 
 // Log yields a run's events in order, holding only a page of them at a time.
 func Log(ctx context.Context, s Reader, runID string) iter.Seq2[event.Event, error] {
@@ -92,11 +99,23 @@ func Log(ctx context.Context, s Reader, runID string) iter.Seq2[event.Event, err
 				}
 				after = e.Seq
 			}
-			if len(page) < pageSize {
+			if len(page) == 0 {
 				return
 			}
 		}
 	}
+}
+
+// Range is [Reader.Events] whatever their size, for a few events.
+func Range(ctx context.Context, s Reader, runID string, after, limit int) (events []event.Event, _ error) {
+	for len(events) < limit {
+		page, err := s.Events(ctx, runID, after, limit-len(events))
+		if err != nil || len(page) == 0 {
+			return events, err
+		}
+		events, after = append(events, page...), page[len(page)-1].Seq
+	}
+	return events, nil
 }
 
 // First returns the payload of a run's first event of a type after a given one, or nil.

@@ -21,21 +21,23 @@ func (v Verifier) checkFork(ctx context.Context, run event.Summary, report *Repo
 	case head[0].Hash != parent.LogHead:
 		return &event.Fault{Seq: 1, Problem: "the log of its parent, " + parent.RunID + ", is not the one that it names"}
 	}
-	for after := 1; after < parent.Events; after += pageSize {
-		limit := min(pageSize, parent.Events-after)
-		originals, err := v.Store.Events(ctx, parent.RunID, after, limit)
+	for after := 1; after < parent.Events; {
+		originals, err := v.Store.Events(ctx, parent.RunID, after, min(pageSize, parent.Events-after))
 		if err != nil {
 			return err
 		}
-		copies, err := v.Store.Events(ctx, run.RunID, after, limit)
+		copies, err := v.Store.Events(ctx, run.RunID, after, len(originals))
 		if err != nil {
 			return err
 		}
-		for i := range limit {
+		// Either page may be short, and neither may be empty.
+		paired := max(min(len(copies), len(originals)), 1)
+		for i := range paired {
 			if i >= min(len(copies), len(originals)) || !isCopy(copies[i], originals[i]) {
 				return &event.Fault{Seq: after + i + 1, Problem: "it is not a copy of the parent's event"}
 			}
 		}
+		after += paired
 	}
 	report.note("It is a fork of run %s, whose events up to %d it copies.", parent.RunID, parent.Events)
 	return nil

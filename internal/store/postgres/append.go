@@ -111,3 +111,13 @@ func (s *Store) Blob(ctx context.Context, digest event.Digest) ([]byte, error) {
 	}
 	return store.Unpack(digest, packed)
 }
+
+// CheckBlobs implements store.Store.
+func (s *Store) CheckBlobs(ctx context.Context) error {
+	empty := event.NewBlob(nil)
+	err := s.blobs.Put(ctx, store.Pack([]event.Blob{empty}))
+	if err == nil {
+		_, err = s.Blob(ctx, empty.Digest)
+	}
+	return err
+}

@@ -46,3 +46,6 @@ func (s *Store) Blob(ctx context.Context, digest event.Digest) ([]byte, error) {
 	}
 	return store.Unpack(digest, packed)
 }
+
+// CheckBlobs implements store.Store.
+func (*Store) CheckBlobs(context.Context) error { return nil }

@@ -50,11 +50,17 @@ func AdvanceRun(entry store.Entry, condition string, args *Args) (string, error)
 		run.Scenario, *cmp.Or(run.Suite, new("")), run.Agent, run.Label, search) + ` WHERE ` + condition + ` ON CONFLICT DO NOTHING`, nil
 }
 
-// Events implements store.Store.
+// Events implements store.Store. Both databases know a payload's length without reading it.
 func (s *Store) Events(ctx context.Context, runID string, after, limit int) ([]event.Event, error) {
 	events, err := Query(ctx, s.read, scanEvent,
 		`SELECT seq, time_us, active_ms, agent, type, payload, hash FROM events
-		 WHERE run_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`, runID, after, limit)
+		 WHERE run_id = $1 AND seq > $2 AND seq <= (
+		   SELECT max(seq) FROM (
+		     SELECT seq, sum(size) OVER (ORDER BY seq) - size AS earlier FROM (
+		       SELECT seq, octet_length(payload) AS size FROM events WHERE run_id = $1 AND seq > $2 ORDER BY seq LIMIT $3
+		     ) AS sized
+		   ) AS summed WHERE earlier < $4
+		 ) ORDER BY seq`, runID, after, limit, store.PageBytes)
 	if err != nil {
 		return nil, fmt.Errorf("read the log of run %s: %w", runID, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -24,6 +25,7 @@ type Connect func() store.Store
 func Run(t *testing.T, newDatabase func(*testing.T) Connect) {
 	for name, test := range map[string]func(*testing.T, Connect){
 		"a log reads back exactly":             testRoundTrip,
+		"a page is bounded by its bytes":       testLargeEvents,
 		"blobs are addressed by content":       testBlobs,
 		"runs are found by prefix":             testPrefixes,
 		"only the next event can be appended":  testAppendOnly,
@@ -97,6 +99,25 @@ func testRoundTrip(t *testing.T, connect Connect) {
 	if page, err := reader.Events(t.Context(), "run", 10, 2); err != nil || len(page) != 2 || page[0].Seq != 11 {
 		t.Errorf("two events after 10: %+v, %v", page, err)
 	}
+}
+
+func testLargeEvents(t *testing.T, connect Connect) {
+	s := connect()
+	journal := write(t, s, "run", "batch", 0)
+	for _, size := range []int{store.PageBytes, 1, 1} {
+		if _, err := journal.Append(t.Context(), 0, &event.Notice{Text: strings.Repeat("x", size)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for after, want := range []int{2, 1, 2, 1, 0} {
+		if page, err := s.Events(t.Context(), "run", after, 100); err != nil || len(page) != want {
+			t.Errorf("the page after %d has %d events, %v", after, len(page), err)
+		}
+	}
+	if events, err := store.Range(t.Context(), s, "run", 1, 2); err != nil || len(events) != 2 || events[1].Seq != 3 {
+		t.Errorf("a range of 2 has %d events, %v", len(events), err)
+	}
+	checkChain(t, s, journal.Summary())
 }
 
 func testBlobs(t *testing.T, connect Connect) {
