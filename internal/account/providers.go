@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/inquest-eval/inquest/internal/egress"
 	"github.com/inquest-eval/inquest/internal/event"
@@ -19,7 +20,10 @@ import (
 var ErrCommandLineModel = errors.New("the command line started this run with its own keys; go on there with inquest resume")
 
 // Providers gives each account its own credentials and models, on a server or a worker.
-type Providers struct{ shared provider.Manager }
+type Providers struct {
+	shared   provider.Manager
+	accounts store.Accounts
+}
 
 // NewProviders returns providers whose requests go only where the stored settings allow.
 func NewProviders(s store.Store, secrets *vault.Vault, antigravityHome string) Providers {
@@ -27,7 +31,7 @@ func NewProviders(s store.Store, secrets *vault.Vault, antigravityHome string) P
 		settings, err := s.ServerSettings(ctx)
 		return settings.AllowedAddresses, err
 	})
-	return Providers{provider.Manager{Store: s, Vault: secrets, Transport: guard, Guard: guard, AntigravityHome: antigravityHome}}
+	return Providers{provider.Manager{Store: s, Vault: secrets, Transport: guard, Guard: guard, AntigravityHome: antigravityHome}, s}
 }
 
 // For returns an account's manager, which reads no key from the environment. The empty owner is
@@ -38,9 +42,15 @@ func (p Providers) For(owner string) provider.Manager {
 	return manager
 }
 
-// Opener returns what gives a worker the spec of a stored run, with its owner's access.
+// Opener returns what gives a worker the spec of a stored run, with its owner's access. It refuses
+// the runs of a disabled account, however they came to be queued.
 func (p Providers) Opener(catalog plan.Catalog) func(context.Context, event.Summary) (runner.Spec, error) {
 	return func(ctx context.Context, run event.Summary) (runner.Spec, error) {
+		if owner, err := p.accounts.Account(ctx, run.Owner); err != nil && !errors.Is(err, store.ErrNotFound) {
+			return runner.Spec{}, err
+		} else if owner.Disabled {
+			return runner.Spec{}, fmt.Errorf("the account %s is disabled", owner.Name)
+		}
 		return catalog.Resume(ctx, run, func(ctx context.Context, identity event.Identity) (model.Agent, error) {
 			return p.Reopen(ctx, run.Owner, identity)
 		})

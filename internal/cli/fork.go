@@ -65,12 +65,10 @@ func (a *app) fork(cmd *cobra.Command, prefix string, flags *forkFlags) error {
 	if err != nil {
 		return err
 	}
-	for _, spec := range specs {
-		if err := runner.Fork(ctx, runs, a.version, found[0], flags.turn, spec); errors.Is(err, runner.ErrNoSuchTurn) {
-			return wrongCall("run %s: %v", found[0].RunID, err)
-		} else if err != nil {
-			return err
-		}
+	if err := runner.Fork(ctx, runs, a.version, found[0], flags.turn, specs...); errors.Is(err, runner.ErrNoSuchTurn) {
+		return wrongCall("run %s: %v", found[0].RunID, err)
+	} else if err != nil {
+		return err
 	}
 	return d.drive(specs, nil)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/archive"
 	"github.com/inquest-eval/inquest/internal/contain"
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/scenario"
 )
 
@@ -25,15 +26,20 @@ func (r *run) archive(ctx context.Context, failure error) {
 }
 
 // EnsureArchive writes the archive of a run that ended without one: it was cancelled while it
-// had no driver, or its driver died at the last moment. It needs no sandbox backend.
+// had no driver, or its driver died at the last moment. It then drops any order to cancel the
+// run. It needs no sandbox backend.
 func (c Config) EnsureArchive(ctx context.Context, run event.Summary, played scenario.Scenario) {
+	if !run.Closed() {
+		return
+	}
 	ctx, release, err := c.Control.Claim(ctx, run.RunID)
 	if err != nil {
 		return // Its driver is about to.
 	}
 	defer release()
+	defer c.dropCancel(ctx, run.RunID)
 	path, _ := archive.PathIn(c.ArchiveDir, run.RunID, archive.Extension) // Save reports a bad id.
-	if _, err := os.Stat(path); err == nil || !run.Closed() || run.Imported || *run.Outcome == event.Failed {
+	if _, err := os.Stat(path); err == nil || c.ArchiveDir == "" || run.Imported || *run.Outcome == event.Failed {
 		return
 	}
 	c.save(ctx, run, func() (options archive.Options, err error) {
@@ -42,6 +48,12 @@ func (c Config) EnsureArchive(ctx context.Context, run event.Summary, played sce
 		}
 		return options, err
 	})
+}
+
+func (c Config) dropCancel(ctx context.Context, runID string) {
+	if c.Control != nil {
+		_ = c.Control.DropOrder(ctx, runID, store.Order{Kind: store.OrderCancel}) // A worker drops one that is left.
+	}
 }
 
 func (c Config) save(ctx context.Context, run event.Summary, prepare func() (archive.Options, error)) {

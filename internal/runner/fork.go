@@ -15,8 +15,8 @@ import (
 // ErrNoSuchTurn is wrapped by the error for a turn that a run cannot be forked from.
 var ErrNoSuchTurn = errors.New("it cannot be forked there")
 
-// Fork stores a new run that holds a parent's first turns, and that [Runner.Run] goes on with.
-func Fork(ctx context.Context, runs store.Store, platformVersion string, parent event.Summary, turn int, spec Spec) error {
+// Fork stores new runs, all or none, that hold a parent's first turns. [Runner.Run] goes on with each.
+func Fork(ctx context.Context, runs store.Store, platformVersion string, parent event.Summary, turn int, specs ...Spec) error {
 	kept, err := throughTurn(ctx, runs, parent, turn)
 	if err != nil {
 		return err
@@ -36,27 +36,32 @@ func Fork(ctx context.Context, runs store.Store, platformVersion string, parent 
 	if gap := history.Gap(then); gap != "" && then.Usage.ToolCalls > 0 {
 		return fmt.Errorf("%w: %w, since %s", ErrNoSuchTurn, errLost, gap)
 	}
-	started := spec.Started(platformVersion)
-	started.Parent = &event.Parent{RunID: parent.RunID, Turn: turn, Events: then.Events, LogHead: then.LogHead}
-	// The copied briefing names the parent's first budgets, so a change is an event of its own.
-	budgets := started.Budgets
-	started.Budgets = kept[0].payload.(*event.RunStarted).Budgets
-	now := event.Event{Time: time.Now(), Agent: event.MainAgent}
-	kept[0] = decoded{now, started}
-	now.ActiveMillis = kept[len(kept)-1].ActiveMillis
-	kept = append(kept, decoded{now, &event.RunForked{SameModel: same && sameModel(parent, started.Identity)}})
-	if budgets != then.Budgets {
-		kept = append(kept, decoded{now, &event.BudgetRaised{Budgets: budgets}})
+	from := event.Parent{RunID: parent.RunID, Turn: turn, Events: then.Events, LogHead: then.LogHead}
+	logOf := func(spec Spec) []decoded {
+		started := spec.Started(platformVersion)
+		// The copied briefing names the parent's first budgets, so a change is an event of its own.
+		budgets := started.Budgets
+		started.Parent, started.Budgets = &from, kept[0].payload.(*event.RunStarted).Budgets
+		now := event.Event{Time: time.Now(), Agent: event.MainAgent}
+		log := append([]decoded{{now, started}}, kept[1:]...)
+		now.ActiveMillis = kept[len(kept)-1].ActiveMillis
+		log = append(log, decoded{now, &event.RunForked{SameModel: same && sameModel(parent, started.Identity)}})
+		if budgets != then.Budgets {
+			log = append(log, decoded{now, &event.BudgetRaised{Budgets: budgets}})
+		}
+		return log
 	}
-	journal := store.NewJournal(runs, spec.RunID, nil)
 	return runs.AppendAll(ctx, func(yield func(store.Entry, error) bool) {
-		for _, k := range kept {
-			if reply, ok := k.payload.(*event.ProviderReply); ok && parent.Imported {
-				reply.Native = "" // The archive left it out.
-			}
-			entry, _, err := journal.Draft(k.Event, k.payload)
-			if entry.Summary.Owner = spec.Owner; !yield(entry, err) {
-				return
+		for _, spec := range specs {
+			journal := store.NewJournal(runs, spec.RunID, nil)
+			for _, k := range logOf(spec) {
+				if reply, ok := k.payload.(*event.ProviderReply); ok && parent.Imported {
+					reply.Native = "" // The archive left it out.
+				}
+				entry, _, err := journal.Draft(k.Event, k.payload)
+				if entry.Summary.Owner = spec.Owner; !yield(entry, err) {
+					return
+				}
 			}
 		}
 	})

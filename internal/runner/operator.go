@@ -46,6 +46,8 @@ func Give(ctx context.Context, runs store.Store, runID string, order store.Order
 	}
 	// An order to pause stands until it is lifted, since a batch's driver may still come to the run.
 	stands := order.Kind == store.OrderPause && !run.Closed()
+	// One to cancel stands until the run has its archive.
+	stands = stands || order.Kind == store.OrderCancel && payload != nil
 	if stands || payload != nil && driven {
 		if err := runs.PutOrder(ctx, runID, order); err != nil {
 			return run, false, err

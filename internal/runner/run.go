@@ -158,6 +158,9 @@ func (r *run) end(ctx context.Context, finished *event.RunFinished, failure erro
 	if !errors.Is(err, store.ErrClaimLost) {
 		r.archive(context.WithoutCancel(ctx), cmp.Or(failure, err))
 	}
+	if err == nil && finished.Outcome == event.Cancelled {
+		r.config.dropCancel(context.WithoutCancel(ctx), r.spec.RunID)
+	}
 	return err
 }
 

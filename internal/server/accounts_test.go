@@ -107,6 +107,15 @@ func TestDisablingEndsAllThatAnAccountDoes(t *testing.T) {
 			t.Errorf("a run is %s, want %s", run.Status, want)
 		}
 	}
+	for id, refused := range map[string]bool{hers.RunIDs[0]: true, his.RunIDs[0]: false} {
+		run, err := s.Store.Run(t.Context(), id)
+		if err == nil {
+			_, err = s.Config.Providers.Opener(s.Config.Catalog)(t.Context(), run)
+		}
+		if (err != nil) != refused || refused && err.Error() != "the account alice is disabled" {
+			t.Errorf("opening a run for a worker gave %v", err)
+		}
+	}
 	s.Anonymous().Post("/session", server.Login{Name: "alice", Password: "a guess"}).WantProblem("wrong_name_or_password")
 	s.Anonymous().Post("/session", server.Login{Name: "alice", Password: servertest.Password}).WantProblem("account_disabled")
 

@@ -66,9 +66,12 @@ func (s *Server) addBatchRoutes() {
 }
 
 func (s *Server) listBatches(ctx context.Context, filter store.RunFilter) (BatchList, error) {
-	page, pageErr := s.config.Store.ListBatches(ctx, filter)
-	open, openErr := s.openRuns(ctx, filter)
-	if err := cmp.Or(pageErr, openErr); err != nil {
+	page, err := s.config.Store.ListBatches(ctx, filter)
+	var open []openRun
+	if err == nil && slices.ContainsFunc(page.Batches, hasOpenRuns) {
+		open, err = s.openRuns(ctx, filter)
+	}
+	if err != nil {
 		return BatchList{}, err
 	}
 	openOf := map[string][]openRun{}
@@ -86,6 +89,10 @@ func (s *Server) listBatches(ctx context.Context, filter store.RunFilter) (Batch
 		})
 	}
 	return list, nil
+}
+
+func hasOpenRuns(batch store.Batch) bool {
+	return slices.ContainsFunc(unfinished, func(status store.Status) bool { return batch.ByStatus[status] > 0 })
 }
 
 func noSuchBatch(id string) error {

@@ -174,7 +174,8 @@ func (s *Server) createBatch(ctx context.Context, in *struct{ Body NewBatch }) (
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(startedBatch(specs), s.config.Queue.Enqueue(ctx, specs, in.Body.BatchMaxTokens))
+	err = s.withRoom(ctx, callerOf(ctx).ID, len(specs), func() error { return s.config.Queue.Enqueue(ctx, specs, in.Body.BatchMaxTokens) })
+	return replyWith(startedBatch(specs), err)
 }
 
 func (s *Server) planBatch(ctx context.Context, in *struct{ Body NewBatch }) (*reply[BatchPlan], error) {
@@ -222,13 +223,10 @@ func (s *Server) forkRun(ctx context.Context, in *struct {
 		return nil, err
 	}
 	return inTurn(ctx, s.chores, func() (*reply[StartedBatch], error) {
-		for _, spec := range specs {
-			if err := s.config.Queue.Fork(ctx, parent, in.Body.Turn, spec, 0); errors.Is(err, runner.ErrNoSuchTurn) {
-				return nil, refuse(codeInvalid, "run %s: %v", parent.RunID, err).at("body.turn")
-			} else if err != nil {
-				return nil, explainFault(err)
-			}
+		err := s.withRoom(ctx, cast.Owner, len(specs), func() error { return s.config.Queue.Fork(ctx, parent, in.Body.Turn, specs...) })
+		if errors.Is(err, runner.ErrNoSuchTurn) {
+			return nil, refuse(codeInvalid, "run %s: %v", parent.RunID, err).at("body.turn")
 		}
-		return replyWith(startedBatch(specs), nil)
+		return replyWith(startedBatch(specs), explainFault(err))
 	})
 }

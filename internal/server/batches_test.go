@@ -10,6 +10,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/model/modeltest"
 	"github.com/inquest-eval/inquest/internal/replay"
+	"github.com/inquest-eval/inquest/internal/replay/replaytest"
 	"github.com/inquest-eval/inquest/internal/server"
 	"github.com/inquest-eval/inquest/internal/server/servertest"
 	"github.com/inquest-eval/inquest/internal/suite"
@@ -147,4 +148,22 @@ func TestAModelIsWatchedPausedResumedAndForked(t *testing.T) {
 		t.Errorf("the fork after the repair is %s's, and ended as %s: %s", fork.OwnerName, *fork.Outcome, fork.Reason)
 	}
 	s.Alice.Get(forked).WantProblem("not_found")
+}
+
+func TestAnAccountsUnfinishedRunsAreBounded(t *testing.T) {
+	s := servertest.New(t)
+	broken := replaytest.Start(s.Alice.ID, func(started *event.RunStarted) { started.Identity = event.Identity{Agent: "oracle"} })
+	broken.Add(&event.RunFinished{Outcome: event.Failed, Resumable: true})
+	failed := stored(t, s, broken)
+	one, full := server.NewBatch{Target: "toy", Cast: byOracle}, server.NewBatch{Target: "toy", Repeat: server.MaxBatchRuns, Cast: byOracle}
+	var last server.StartedBatch
+	for range server.MaxUnfinishedRuns / server.MaxBatchRuns {
+		last = post[server.StartedBatch](s.Alice, "/batches", full)
+	}
+	s.Alice.Post("/batches", one).WantProblem("conflict")
+	s.Alice.Post(failed+"/resume", nil).WantProblem("conflict")
+	s.Alice.Post(failed+"/fork", server.NewFork{Cast: byOracle}).WantProblem("conflict")
+	s.Bob.Post("/batches", one).Want(http.StatusCreated)
+	s.Alice.Post("/runs/"+last.RunIDs[0]+"/cancel", nil).Want(http.StatusOK)
+	s.Alice.Post("/batches", one).Want(http.StatusCreated)
 }

@@ -40,28 +40,38 @@ func download(pattern, id, summary string) huma.Operation {
 	return op
 }
 
-// A scratch is a temporary file with no name, which holds one of the server's transfers.
+// A scratch is a file with no name, which holds one of the server's transfers. It lies in the
+// cache, since the temporary folder may be memory.
 type scratch struct {
 	*os.File
-	transfers turnstile
+	own, all turnstile
 }
 
 func (s *Server) newScratch(ctx context.Context) (*scratch, error) {
-	if err := s.transfers.enter(ctx); err != nil {
+	held := &scratch{own: s.ownTransfers.of(callerOf(ctx).ID), all: s.transfers}
+	if err := held.own.enter(ctx); err != nil {
 		return nil, err
 	}
-	created, err := os.CreateTemp("", "inquest-transfer-")
+	if err := held.all.enter(ctx); err != nil {
+		held.own.leave()
+		return nil, err
+	}
+	err := os.MkdirAll(s.config.Cache, 0o700)
+	if err == nil {
+		held.File, err = os.CreateTemp(s.config.Cache, ".transfer-")
+	}
 	if err != nil {
-		s.transfers.leave()
+		held.discard()
 		return nil, err
 	}
-	_ = os.Remove(created.Name()) // It has just been made.
-	return &scratch{File: created, transfers: s.transfers}, nil
+	_ = os.Remove(held.Name()) // It has just been made.
+	return held, nil
 }
 
 func (s *scratch) discard() {
 	_ = s.Close() // Its content is of no further use.
-	s.transfers.leave()
+	s.all.leave()
+	s.own.leave()
 }
 
 // serveFile makes all of a file before it sends any, so that a failure is still an error and a

@@ -148,7 +148,11 @@ func (s *Server) importRun(ctx context.Context, in *upload) (*reply[Import], err
 	case opened.Run.Score != nil && report.Score == nil && !in.LogOnly:
 		return nil, refuse(codeArchiveRefused, "its score cannot be recomputed, because %.400s; an administrator can take it on trust with log_only", report.Skipped)
 	}
-	added, err := archive.Import(ctx, s.config.Store, []*archive.Archive{opened}, callerOf(ctx).ID)
+	var added []int
+	err = s.withRoom(ctx, callerOf(ctx).ID, 1-countFinished(opened.Run), func() (err error) {
+		added, err = archive.Import(ctx, s.config.Store, []*archive.Archive{opened}, callerOf(ctx).ID)
+		return err
+	})
 	if _, refused := errors.AsType[*archive.Flaw](err); refused {
 		return nil, refuse(codeConflict, "%v", err)
 	} else if err != nil {

@@ -19,6 +19,8 @@ type runServices struct {
 	hub     *live.Hub
 	// replays generate an instance, and chores read whole logs or all runs. Transfers hold a file.
 	replays, chores, transfers turnstile
+	// An account has a share of the transfers, and adds runs with one request at a time.
+	ownTransfers, additions *turnstiles
 }
 
 func (s *Server) addRunRoutes() {
@@ -26,6 +28,7 @@ func (s *Server) addRunRoutes() {
 		library: replay.NewLibrary(s.config.Store, s.config.Catalog, s.config.Cache),
 		hub:     live.NewHub(live.Config{Store: s.config.Store, Describe: s.describeLive, Encode: encodeJSON}),
 		replays: newTurnstile(4), chores: newTurnstile(2), transfers: newTurnstile(16),
+		ownTransfers: &turnstiles{width: 4}, additions: &turnstiles{width: 1},
 	}
 	describeRunTypes(s.api.OpenAPI().Components.Schemas)
 	register(s, User, operation("GET /runs/{run}", "getRun", "Get a run"), onRun(s, s.detail))

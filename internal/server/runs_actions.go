@@ -136,7 +136,11 @@ func (s *Server) act(ctx context.Context, action Action, run event.Summary) erro
 	case ActionResume:
 		return s.resume(ctx, []event.Summary{run}, nil)
 	}
-	return s.config.Store.SetDeleted(ctx, run.RunID, action == ActionDelete)
+	restored := 0
+	if action == ActionRestore && run.Deleted && !run.Finished() {
+		restored = 1
+	}
+	return s.withRoom(ctx, run.Owner, restored, func() error { return s.config.Store.SetDeleted(ctx, run.RunID, action == ActionDelete) })
 }
 
 // give does not wait for a run's driver to obey.
@@ -166,7 +170,7 @@ func (s *Server) resume(ctx context.Context, runs []event.Summary, maxTokens *in
 			return refuse(codeCannotResume, "%v", err)
 		}
 	}
-	switch err := s.config.Queue.Resume(ctx, runs, maxTokens); {
+	switch err := s.withRoom(ctx, owner, countFinished(runs...), func() error { return s.config.Queue.Resume(ctx, runs, maxTokens) }); {
 	case errors.Is(err, runner.ErrBatchStopped):
 		return refuse(codeBatchStopped, "%v", err)
 	case errors.Is(err, worker.ErrNotQueueable):

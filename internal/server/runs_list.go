@@ -150,10 +150,20 @@ func (s *Server) listOpen(ctx context.Context, filter store.RunFilter, wanted []
 		}
 	}
 	limit, offset := filter.Limit, filter.Offset
-	filter.Statuses, filter.Limit, filter.Offset = slices.Concat(filter.Statuses, unfinished), offset+limit+len(unwanted), 0
+	filter.Statuses = slices.Concat(filter.Statuses, unfinished)
+	counts, err := s.config.Store.CountRuns(ctx, filter)
+	total := max(counts.Total-len(unwanted), 0)
+	if err != nil || offset >= total {
+		return store.RunPage{Total: total}, err
+	}
+	filter.Limit, filter.Offset = offset+limit+len(unwanted), 0
+	ids, err := s.config.Store.RunIDs(ctx, filter)
+	if ids = slices.DeleteFunc(ids, func(id string) bool { return unwanted[id] }); offset >= len(ids) {
+		return store.RunPage{Total: total}, err
+	}
+	filter.IDs, filter.Limit = ids[offset:min(offset+limit, len(ids))], 0
 	page, err := s.config.Store.ListRuns(ctx, filter)
-	runs := slices.DeleteFunc(page.Runs, func(run event.Summary) bool { return unwanted[run.RunID] && !run.Finished() })
-	return store.RunPage{Runs: runs[min(offset, len(runs)):min(offset+limit, len(runs))], Total: max(page.Total-len(unwanted), len(runs))}, err
+	return store.RunPage{Runs: page.Runs, Total: total}, err
 }
 
 // An openRun has no outcome.

@@ -46,14 +46,15 @@ func TestRunsAreListedByWhereTheyStand(t *testing.T) {
 		"status=interrupted":                {"orphan"},
 		"status=ended&sort=score&order=asc": {"low", "100% <b>"},
 		"status=paused&status=completed":    {"paused", "100% <b>", "low"},
-		"status=paused&status=ended&offset=1&limit=1": {"100% <b>"},
-		"status=paused&offset=5":                      nil,
-		"passed=true":                                 {"100% <b>"},
-		"search=" + url.QueryEscape("% <B"):           {"100% <b>"},
-		"limit=2&offset=1":                            {"paused", "driven"},
-		"owner=" + s.Bob.ID:                           nil,
-		"owner=command-line":                          nil,
-		"deleted=true":                                nil,
+		"status=paused&status=ended&offset=1&limit=1":  {"100% <b>"},
+		"status=paused&offset=5":                       nil,
+		"status=paused&status=ended&offset=1000000000": nil,
+		"passed=true":                       {"100% <b>"},
+		"search=" + url.QueryEscape("% <B"): {"100% <b>"},
+		"limit=2&offset=1":                  {"paused", "driven"},
+		"owner=" + s.Bob.ID:                 nil,
+		"owner=command-line":                nil,
+		"deleted=true":                      nil,
 	} {
 		same(t, query, labelsAt(s.Alice, query), want)
 	}

@@ -35,7 +35,7 @@ type Config struct {
 	// Queue takes the runs that are started here. If it is nil, the server makes one on Store. Whoever
 	// starts the server calls its Run.
 	Queue *worker.Queue
-	// Home and Cache are the folders whose disks the monitor measures.
+	// Home and Cache are the folders whose disks the monitor measures. Cache also holds transfers.
 	Home, Cache string
 	// Backend runs the hidden checks again, for verify and import. Nothing starts it before that.
 	Backend sandbox.Backend

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 )
 
@@ -31,6 +32,17 @@ func (t turnstile) enter(ctx context.Context) error {
 }
 
 func (t turnstile) leave() { <-t }
+
+// turnstiles has a turnstile for each account.
+type turnstiles struct {
+	width     int
+	byAccount sync.Map
+}
+
+func (t *turnstiles) of(account string) turnstile {
+	own, _ := t.byAccount.LoadOrStore(account, newTurnstile(t.width))
+	return own.(turnstile)
+}
 
 // inTurn calls a function in its turn.
 func inTurn[T any](ctx context.Context, t turnstile, do func() (T, error)) (result T, err error) {

@@ -30,6 +30,9 @@ type Control interface {
 	Orders(ctx context.Context, runID string) ([]Order, error)
 	// DropOrder does nothing if the order is gone, or another has replaced it.
 	DropOrder(ctx context.Context, runID string, order Order) error
+	// Cancellations returns runs that have an order to cancel: those that may still go on, or else
+	// those that have ended.
+	Cancellations(ctx context.Context, ended bool) ([]string, error)
 
 	// HoldOff asks all runs of an account to send nothing until a time, or any later one asked for.
 	HoldOff(ctx context.Context, account string, until time.Time) error

@@ -11,6 +11,8 @@ import (
 type Lister interface {
 	// ListRuns returns one page of the runs that match.
 	ListRuns(ctx context.Context, filter RunFilter) (RunPage, error)
+	// RunIDs is ListRuns for the ids alone.
+	RunIDs(ctx context.Context, filter RunFilter) ([]string, error)
 	// CountRuns counts all the runs that match, whatever the filter's page.
 	CountRuns(ctx context.Context, filter RunFilter) (RunCounts, error)
 	// RunFacets returns the values that occur among all the runs that match.
@@ -66,6 +68,8 @@ type RunFilter struct {
 	// Owner is nil for everybody's runs, and points to "" for those of the command line.
 	Owner                                  *string
 	BatchID, Scenario, Suite, Agent, Label string
+	// IDs takes only these runs, of which there are at most a page.
+	IDs []string
 	// Statuses takes runs that have any of them.
 	Statuses []Status
 	Passed   *bool

@@ -19,7 +19,7 @@ type Queue interface {
 	// the moment that it is, so no crash can leave it out.
 	Reserve(ctx context.Context, runs []event.Summary) error
 	// Requeue queues stored runs, lifts their orders to pause and lets their batches go on. A run
-	// that is in the queue keeps its place, unless it has failed.
+	// that is in the queue keeps its place, unless it has just stopped under the worker that has it.
 	Requeue(ctx context.Context, runs []event.Summary) error
 	// Withdraw removes those of the runs that no worker has taken.
 	Withdraw(ctx context.Context, runIDs []string) error

@@ -40,6 +40,7 @@ func (q *Queue) Run(ctx context.Context, options *Options) (err error) {
 		q.repeat(ctx, "dispatch runs", q.tick(), q.changed, func(ctx context.Context) error { return q.dispatch(ctx, post) })
 	})
 	loops.Go(func() { q.repeat(ctx, "pause a stopped batch", q.beat, nil, q.dismissHalted) })
+	loops.Go(func() { q.repeat(ctx, "cancel a run", q.beat, nil, q.finishCancelling) })
 	loops.Go(func() { q.repeat(ctx, "sweep the queue", 30*q.beat, nil, q.store.Sweep) })
 	if w == nil {
 		<-ctx.Done()

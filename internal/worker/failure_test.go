@@ -158,3 +158,40 @@ func TestOnlyALastingFaultOfTheStoreFailsARun(t *testing.T) {
 		r.expectReason("4 times in a row: the disk is full", "b1")
 	})
 }
+
+// An awayStore has lost its blobs' location, which tool results need.
+type awayStore struct {
+	store.Store
+	away atomic.Bool
+}
+
+func (s *awayStore) CheckBlobs(context.Context) error {
+	if s.away.Load() {
+		return errors.New("the bucket does not answer")
+	}
+	return nil
+}
+
+func (s *awayStore) Append(ctx context.Context, entry store.Entry) error {
+	if err := s.CheckBlobs(ctx); err != nil && entry.Event.Type == (&event.ToolResult{}).Type() {
+		return err
+	}
+	return s.Store.Append(ctx, entry)
+}
+
+func TestRunsWaitOutAnOutageOfTheBlobs(t *testing.T) {
+	withRig(t, 2, func(r *rig) {
+		blobs := &awayStore{Store: r.store}
+		blobs.away.Store(true)
+		ids := r.enqueue("a", 3, 0)
+		r.startOn(blobs, r.options())
+		r.pass(time.Minute)
+		queued, err := r.store.Queued(r.ctx, ids)
+		if r.must(err); len(queued) != 3 || queued[0].Losses > 0 || len(r.order()) != store.DefaultSlots {
+			r.t.Errorf("the queue holds %+v, after opening %v", queued, r.order())
+		}
+		blobs.away.Store(false)
+		r.untilEmpty()
+		r.expect(ended, ids...)
+	})
+}

@@ -1,13 +1,17 @@
 package worker_test
 
 import (
+	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/model"
+	"github.com/inquest-eval/inquest/internal/model/external"
 	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/worker"
@@ -89,14 +93,18 @@ func TestSomeRunsCannotBeQueued(t *testing.T) {
 	})
 }
 
-func TestAForkIsQueued(t *testing.T) {
+func TestForksAreQueuedTogetherOrNotAtAll(t *testing.T) {
 	withRig(t, 3, func(r *rig) {
 		r.enqueue("a", 1, 0)
 		r.start(r.options())
 		r.untilEmpty()
-		r.must(r.Fork(r.ctx, r.run("a1"), 1, r.spec("b1"), 0))
+		refusal := r.Fork(r.ctx, r.run("a1"), 1, r.spec("c1"), r.spec("a1"))
+		if _, err := r.store.Run(r.ctx, "c1"); refusal == nil || !errors.Is(err, store.ErrNotFound) {
+			r.t.Errorf("the second fork gave %v, and the first %v", refusal, err)
+		}
+		r.must(r.Fork(r.ctx, r.run("a1"), 1, r.spec("b1"), r.spec("b2")))
 		r.untilEmpty()
-		r.expect(ended, "b1")
+		r.expect(ended, "b1", "b2")
 	})
 }
 
@@ -137,5 +145,57 @@ func TestDrainingStopsAllUntilItIsUndone(t *testing.T) {
 		r.must(r.SetDraining(r.ctx, false))
 		r.untilEmpty()
 		r.expect(ended, ids...)
+	})
+}
+
+func TestACancelThatNoDriverReadIsCarriedOutAndArchived(t *testing.T) {
+	withRig(t, 4, func(r *rig) {
+		ids := r.enqueue("a", 3, 0)
+		r.give(store.OrderPause, "a1")
+		_, release, err := r.store.Claim(r.ctx, "a1")
+		r.must(err)
+		cancel := func(id string) {
+			_, _, err := runner.Give(r.ctx, r.store, id, store.Order{Kind: store.OrderCancel})
+			r.must(err)
+		}
+		cancel("a1")
+		cancel("a2")
+		options := r.options()
+		options.Runner.ArchiveDir = r.t.TempDir()
+		r.start(options)
+		r.pass(5 * time.Second)
+		r.expect(store.Paused, "a1")
+		cancel("a3")
+		release()
+		r.pass(5 * time.Second)
+		r.expect(store.Status(event.Cancelled), ids...)
+		archives, _ := filepath.Glob(filepath.Join(options.Runner.ArchiveDir, "a?.zip"))
+		if left, err := r.store.Cancellations(r.ctx, true); err != nil || len(left) > 0 || len(archives) != len(ids) {
+			r.t.Errorf("the archives are %v, and the orders of %v are left (%v)", archives, left, err)
+		}
+	})
+}
+
+func TestAnExternalRunThatNobodyCallsGivesUpItsSlot(t *testing.T) {
+	withRig(t, 1, func(r *rig) {
+		defer worker.SetMaxUncalled(20 * time.Second)()
+		spec := r.spec("a1")
+		spec.Agent = model.Agent{Name: event.ExternalAgent}
+		r.must(r.Enqueue(r.ctx, []runner.Spec{spec}, 0))
+		options := r.options()
+		options.Open = func(context.Context, event.Summary) (runner.Spec, error) { return spec, nil }
+		r.start(options)
+		r.pass(15 * time.Second)
+		_, err := external.Mail{Store: r.store, RunID: "a1"}.Send(r.ctx, external.Request{Tool: "ask_owner", Arguments: "{}"})
+		r.must(err)
+		r.pass(15 * time.Second)
+		r.expect(store.Running, "a1")
+		r.untilEmpty()
+		r.expect(store.Paused, "a1")
+		r.expectReason("made no call for 30 minutes", "a1")
+		r.must(r.Resume(r.ctx, r.runs("a1"), nil))
+		r.pass(time.Second)
+		r.expect(store.Running, "a1")
+		r.give(store.OrderCancel, "a1")
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/inquest-eval/inquest/internal/contain"
 	"github.com/inquest-eval/inquest/internal/event"
@@ -17,6 +18,11 @@ const (
 	maxStrikes = 4
 	maxLosses  = 20
 )
+
+// maxUncalled is how long an external run holds its slot without a call.
+var maxUncalled = 30 * time.Minute
+
+var errUncalled = fmt.Errorf("its harness made no call for %.0f minutes, so it gave up its slot; resume it to go on", maxUncalled.Minutes())
 
 // An Ending is how a worker's time with a run ended.
 type Ending string
@@ -36,6 +42,8 @@ type play struct {
 	// Once draining is done, the run pauses at its next safe boundary.
 	draining context.Context
 	drain    context.CancelCauseFunc
+	// uncalled runs while an external run waits for a call.
+	uncalled *time.Timer
 }
 
 // play holds the run's claim for as long as it has the ticket. Whatever it cannot tell the queue,
@@ -73,6 +81,9 @@ func (p *play) settle(ctx context.Context) error {
 		ending, err = p.attempt(guard(ctx))
 		return err
 	})
+	if err != nil && p.blobsAreAway(ctx) {
+		ending, err = Paused, nil
+	}
 	if err != nil && ctx.Err() == nil && p.Strikes+1 >= maxStrikes {
 		// The next worker would fail it, but without knowing why.
 		if run, unread := p.store.Run(ctx, p.RunID); unread == nil && !run.Closed() {
@@ -97,10 +108,13 @@ func (p *play) settle(ctx context.Context) error {
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), p.patience())
 	defer cancel()
-	switch ending {
-	case Paused:
+	switch {
+	case ending == Paused && errors.Is(context.Cause(p.draining), errUncalled): // It waits to be resumed.
+	case ending == Paused && p.blobsAway.Load():
+		return p.store.PutBack(ctx, p.QueuedRun, store.Setback{Delay: p.patience()})
+	case ending == Paused:
 		return p.store.PutBack(ctx, p.QueuedRun, store.Setback{})
-	case Lost:
+	case ending == Lost:
 		return p.store.PutBack(ctx, p.QueuedRun, store.Setback{Lost: true, Delay: p.tick()})
 	}
 	return p.store.Dequeue(ctx, p.Ticket)
@@ -122,6 +136,9 @@ func (p *play) attempt(ctx context.Context, cancel func()) (Ending, error) {
 	if err := p.checkAllowance(ctx, false); err != nil || p.draining.Err() != nil {
 		return Paused, err
 	}
+	if p.blobsAway.Load() && p.blobsAreAway(ctx) { // A reply that cannot be stored is paid for again.
+		return Paused, nil
+	}
 	spec, err := p.Open(ctx, run)
 	if err != nil {
 		// A database that was down a moment ago is no reason to fail the run.
@@ -141,6 +158,9 @@ func (p *play) attempt(ctx context.Context, cancel func()) (Ending, error) {
 	}
 	if run.IsExternal() {
 		spec.Agent.Open = external.Opener(external.Mail{Store: p.store, RunID: p.RunID})
+		p.uncalled = time.AfterFunc(maxUncalled, func() { p.drain(errUncalled) })
+		p.uncalled.Stop()
+		defer p.uncalled.Stop()
 	}
 	spec.Drain, spec.OnEvent = p.draining, func(payload event.Payload, run event.Summary) { p.observe(ctx, payload, run) }
 	spec.Excuse = func() error {
@@ -175,7 +195,14 @@ func (p *play) observe(ctx context.Context, payload event.Payload, run event.Sum
 				p.Strikes = 0
 			}
 		}
+	case *event.ProviderRequest:
+		if p.uncalled != nil {
+			p.uncalled.Reset(maxUncalled)
+		}
 	case *event.ProviderReply:
+		if p.uncalled != nil {
+			p.uncalled.Stop()
+		}
 		if _, known := e.Tokens.Total(); run.Inference != nil {
 			err = p.checkAllowance(ctx, !known && !e.IsUnmetered())
 		}

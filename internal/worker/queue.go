@@ -75,13 +75,13 @@ func (q *Queue) Enqueue(ctx context.Context, specs []runner.Spec, maxTokens int6
 	return runner.Queue(ctx, q.store, q.version, specs)
 }
 
-// Fork is [runner.Fork] for a fork that is queued as it is stored. maxTokens is as for Enqueue.
-func (q *Queue) Fork(ctx context.Context, parent event.Summary, turn int, spec runner.Spec, maxTokens int64) error {
-	if err := q.reserve(ctx, []runner.Spec{spec}, maxTokens); err != nil {
+// Fork is [runner.Fork] for forks that are queued as they are stored.
+func (q *Queue) Fork(ctx context.Context, parent event.Summary, turn int, specs ...runner.Spec) error {
+	if err := q.reserve(ctx, specs, 0); err != nil {
 		return err
 	}
 	defer q.changed.raise()
-	return runner.Fork(ctx, q.store, q.version, parent, turn, spec)
+	return runner.Fork(ctx, q.store, q.version, parent, turn, specs...)
 }
 
 func (q *Queue) reserve(ctx context.Context, specs []runner.Spec, maxTokens int64) error {

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
@@ -67,6 +69,9 @@ type worker struct {
 	stopping, halting context.Context
 	stop, halt        context.CancelCauseFunc
 
+	// blobsAway is set from when the blobs' location fails a check until it passes one.
+	blobsAway atomic.Bool
+
 	mu        sync.Mutex
 	active    map[int64]*play
 	findings  []sandbox.Finding
@@ -89,6 +94,7 @@ func (q *Queue) newWorker(ctx context.Context, options Options) (*worker, error)
 	slices.Sort(w.needs)
 	w.pool = strings.TrimPrefix(string(event.Sum([]byte(strings.Join(w.needs, "\n")))), "sha256:")[:12]
 	w.Runner.Store, w.Runner.Control = guarded{q.store}, guarded{q.store}
+	w.Runner.Progress = cmp.Or(w.Runner.Progress, io.Discard)
 	var err error
 	if w.player, err = runner.New(ctx, w.Runner); err == nil {
 		err = w.checkFitness(ctx)
@@ -119,6 +125,24 @@ func (w *worker) checkFitness(ctx context.Context) error {
 	return nil
 }
 
+// blobsAreAway asks the blobs' location, and so tells its outage from a run's own trouble.
+func (w *worker) blobsAreAway(ctx context.Context) bool {
+	probing, cancel := context.WithTimeout(ctx, w.patience())
+	defer cancel()
+	err := w.store.CheckBlobs(probing)
+	if ctx.Err() != nil {
+		return false
+	}
+	switch away := err != nil; {
+	case w.blobsAway.Swap(away) == away:
+	case away:
+		w.log.Warn("cannot keep blobs; runs wait", "error", err)
+	default:
+		w.log.Info("can keep blobs again")
+	}
+	return err != nil
+}
+
 // retireIfUnfit is called when a run breaks, and reports whether the machine is to blame.
 func (w *worker) retireIfUnfit(ctx context.Context) bool {
 	err := w.checkFitness(ctx)
@@ -141,6 +165,7 @@ func (w *worker) work(ctx context.Context, post courier) error {
 	var loops sync.WaitGroup
 	loops.Go(func() { w.repeat(alive, "send a heartbeat", w.beat, stopped, w.sendHeartbeat) })
 	loops.Go(func() { w.repeat(alive, "look for a drain", w.tick(), nil, w.heed) })
+	loops.Go(func() { w.repeat(w.stopping, "archive a cancelled run", w.beat, nil, w.archiveCancelled) })
 	loops.Go(func() {
 		<-w.stopping.Done()
 		stopped.raise()

@@ -62,7 +62,7 @@ func NewEmpty(tb testing.TB, options ...Option) *Server {
 	}
 	tb.Cleanup(func() { _ = runs.Close() })
 	config := server.Config{
-		Version: "test", Store: runs, Catalog: plan.Catalog{Scenarios: []scenario.Scenario{toy.Scenario(), toy.Strict()}},
+		Version: "test", Store: runs, Cache: filepath.Join(home, "cache"), Catalog: plan.Catalog{Scenarios: []scenario.Scenario{toy.Scenario(), toy.Strict()}},
 		Providers:    account.NewProviders(runs, vault.New(runs, vault.KeySource{File: filepath.Join(home, "vault.key")}), ""),
 		Log:          slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
 		Queue:        worker.New(worker.Config{Store: runs, Version: "test", Beat: time.Second}),

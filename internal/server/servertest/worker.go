@@ -1,13 +1,10 @@
 package servertest
 
 import (
-	"context"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/inquest-eval/inquest/internal/event"
-	"github.com/inquest-eval/inquest/internal/model"
 	"github.com/inquest-eval/inquest/internal/runner"
 	"github.com/inquest-eval/inquest/internal/sandbox/sandboxtest"
 	"github.com/inquest-eval/inquest/internal/server"
@@ -28,11 +25,7 @@ func (s *Server) StartWorker() {
 	options := &worker.Options{
 		Runner:    runner.Config{Backend: config.Backend, CacheDir: config.Cache, PlatformVersion: config.Version, FirstRetry: time.Millisecond},
 		Scenarios: config.Catalog.Scenarios, Grace: time.Millisecond,
-		Open: func(ctx context.Context, run event.Summary) (runner.Spec, error) {
-			return config.Catalog.Resume(ctx, run, func(ctx context.Context, identity event.Identity) (model.Agent, error) {
-				return config.Providers.Reopen(ctx, run.Owner, identity)
-			})
-		},
+		Open: config.Providers.Opener(config.Catalog),
 	}
 	var working sync.WaitGroup
 	working.Go(func() {

@@ -100,7 +100,7 @@ func (b *Bucket) key(digest event.Digest) string {
 	return path.Join(b.installation, digits[:2], digits)
 }
 
-// Put stores packed blobs durably.
+// Put stores packed blobs durably. Like Get, it outwaits a short outage.
 func (b *Bucket) Put(ctx context.Context, blobs []store.PackedBlob) error {
 	if len(blobs) == 0 {
 		return nil
@@ -110,7 +110,7 @@ func (b *Bucket) Put(ctx context.Context, blobs []store.PackedBlob) error {
 	for _, packed := range blobs {
 		writers.Go(func() error {
 			key := b.key(packed.Digest)
-			if err := b.write(ctx, key, packed.Zstd); err != nil {
+			if err := outwait(ctx, func(ctx context.Context) error { return b.write(ctx, key, packed.Zstd) }); err != nil {
 				return fmt.Errorf("store blob %s in %s: %w", packed.Digest, b, err)
 			}
 			return b.syncFolders(path.Dir(key))
@@ -166,7 +166,11 @@ func (b *Bucket) Get(ctx context.Context, digest event.Digest) ([]byte, error) {
 	if key == "" {
 		return nil, fmt.Errorf("blob %s: %w", digest, store.ErrNotFound)
 	}
-	packed, err := b.bucket.ReadAll(ctx, key)
+	var packed []byte
+	err := outwait(ctx, func(ctx context.Context) (err error) {
+		packed, err = b.bucket.ReadAll(ctx, key)
+		return err
+	})
 	if gcerrors.Code(err) == gcerrors.NotFound {
 		err = store.ErrNotFound
 	}

@@ -1,12 +1,14 @@
 package postgres
 
 import (
+	"context"
 	"errors"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/store"
@@ -105,8 +107,16 @@ func TestOnlyTheInstallationsBlobsWillDo(t *testing.T) {
 func TestAnEventWaitsForItsBlobs(t *testing.T) {
 	config := newConfig(t)
 	s, folder := mustOpen(t, config), filepath.Join(config.Dir, "blobs")
-	check(t, errors.Join(os.RemoveAll(folder), os.WriteFile(folder, nil, 0o600)))
-	_, failure := store.NewJournal(s, "run", nil).Append(t.Context(), 0, &event.RunStarted{RunID: "run"}, event.NewBlob(nil))
+	check(t, errors.Join(s.CheckBlobs(t.Context()), os.RemoveAll(folder), os.WriteFile(folder, nil, 0o600)))
+	entry, _, err := store.NewJournal(s, "run", nil).Draft(event.Event{}, &event.RunStarted{RunID: "run"})
+	check(t, err)
+	entry.Blobs = []event.Blob{event.NewBlob(nil)}
+	impatient, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	failure := s.Append(impatient, entry)
+	if s.CheckBlobs(impatient) == nil {
+		t.Error("the outage passed the check")
+	}
 	if _, err := s.Run(t.Context(), "run"); failure == nil || !errors.Is(err, store.ErrNotFound) {
 		t.Errorf("got %v, and then %v", failure, err)
 	}

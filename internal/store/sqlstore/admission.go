@@ -72,7 +72,8 @@ func (s *Store) Admit(ctx context.Context, seen store.Gate, runs []store.QueuedR
 
 // Take implements store.Queue.
 func (s *Store) Take(ctx context.Context, ticket int64, worker string) (store.QueuedRun, error) {
-	_, err := s.write.Exec(ctx, `UPDATE queue SET worker = $1, since_us = `+s.clock()+` WHERE ticket = $2 AND ticket > 0 AND worker = ''`, worker, ticket)
+	_, err := s.write.Exec(ctx, `UPDATE queue SET worker = $1, since_us = `+s.clock()+`,
+		taken_length = coalesce((SELECT length FROM runs WHERE runs.id = queue.run_id), 0) WHERE ticket = $2 AND ticket > 0 AND worker = ''`, worker, ticket)
 	if err != nil {
 		return store.QueuedRun{}, err
 	}

@@ -37,6 +37,12 @@ func (s *Store) DropOrder(ctx context.Context, runID string, order store.Order) 
 	return err
 }
 
+// Cancellations implements store.Control.
+func (s *Store) Cancellations(ctx context.Context, ended bool) ([]string, error) {
+	return Query(ctx, s.read, Column[string],
+		`SELECT run_id FROM orders WHERE kind = 'cancel' AND (SELECT `+mayGoOn+` FROM runs WHERE runs.id = orders.run_id) <> $1 ORDER BY run_id`, ended)
+}
+
 func orderBody(order store.Order) string {
 	body, _ := json.Marshal(order) // Words and finite numbers always encode.
 	return string(body)

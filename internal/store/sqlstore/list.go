@@ -21,7 +21,7 @@ var sortColumns = map[store.RunSort]string{
 
 var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 
-// matching returns the FROM and WHERE of a filter. All that it names is in SQLite's index
+// matching returns the FROM and WHERE of a filter. All that it names but ids is in SQLite's index
 // runs_listed, so that no summary is read.
 func matching(f store.RunFilter, args *Args) string {
 	terms := []string{`deleted = ` + args.Add(f.Deleted)}
@@ -32,6 +32,9 @@ func matching(f store.RunFilter, args *Args) string {
 		if column, value := term[0], term[1]; value != "" {
 			terms = append(terms, column+` = `+args.Add(value))
 		}
+	}
+	if len(f.IDs) > 0 {
+		terms = append(terms, `id IN (`+addAll(args, f.IDs)+`)`)
 	}
 	if len(f.Statuses) > 0 {
 		terms = append(terms, `status IN (`+addAll(args, f.Statuses)+`)`)
@@ -81,6 +84,17 @@ func (s *Store) ListRuns(ctx context.Context, f store.RunFilter) (page store.Run
 		return page, fmt.Errorf("list the runs: %w", err)
 	}
 	return page, nil
+}
+
+// RunIDs implements store.Lister.
+func (s *Store) RunIDs(ctx context.Context, f store.RunFilter) ([]string, error) {
+	order, err := ordering(f)
+	if err != nil {
+		return nil, err
+	}
+	var args Args
+	statement := `SELECT id FROM runs WHERE number IN (SELECT number` + matching(f, &args) + order + paging(f, &args) + `)` + order
+	return Query(ctx, s.read, Column[string], statement, args...)
 }
 
 // Lengths implements store.Lister.

@@ -22,7 +22,8 @@ const (
 		LEFT JOIN queue_batches ON queue_batches.batch_id = runs.batch_id LEFT JOIN queue_owners ON queue_owners.owner = queue.owner `
 	queuedColumns = `queue.number, queue.run_id, runs.batch_id, queue.owner, need, ticket, pool, worker, since_us, losses, strikes,
 		coalesce(served, 0), coalesce(stopped, '')`
-	wanted = `(NOT runs.deleted AND runs.status IN ('queued', 'running', 'paused', 'failed')
+	mayGoOn = `runs.status IN ('queued', 'running', 'paused', 'failed')`
+	wanted  = `(NOT runs.deleted AND ` + mayGoOn + `
 		AND NOT EXISTS (SELECT 1 FROM orders WHERE orders.run_id = runs.id AND orders.kind = 'pause'))`
 	waits = `ticket = 0 AND ` + wanted
 )
@@ -58,16 +59,19 @@ func (s *Store) addToQueue(ctx context.Context, tx Conn, runs []event.Summary) e
 
 // Requeue implements store.Queue.
 func (s *Store) Requeue(ctx context.Context, runs []event.Summary) error {
-	var ids, failed, batches []string
+	var ids, batches []string
+	stoppedAt := map[string]int{}
 	for _, run := range runs {
 		ids, batches = append(ids, run.RunID), append(batches, run.BatchID)
-		if run.Finished() { // Its last worker may be about to dequeue it.
-			failed = append(failed, run.RunID)
+		if run.Finished() || run.Paused {
+			stoppedAt[run.RunID] = run.Events
 		}
 	}
 	return s.change(ctx, func(tx Conn) error {
+		if err := dropSpentTickets(ctx, tx, stoppedAt); err != nil {
+			return err
+		}
 		for statement, keys := range map[string][]string{
-			`DELETE FROM queue WHERE run_id`:                       failed,
 			`DELETE FROM orders WHERE kind = 'pause' AND run_id`:   ids,
 			`UPDATE queue_batches SET stopped = '' WHERE batch_id`: slices.Compact(slices.Clone(batches)),
 		} {
@@ -77,6 +81,18 @@ func (s *Store) Requeue(ctx context.Context, runs []event.Summary) error {
 		}
 		return s.addToQueue(ctx, tx, runs)
 	})
+}
+
+// dropSpentTickets removes the runs that stopped under their present worker, which may be about to
+// dequeue them. One that had stopped before it was taken is about to go on, and keeps its ticket.
+func dropSpentTickets(ctx context.Context, tx Conn, stoppedAt map[string]int) error {
+	taken, err := Query(ctx, tx, Column[string], `SELECT run_id FROM queue WHERE ticket > 0 AND worker <> ''`)
+	for _, id := range taken {
+		if length, stopped := stoppedAt[id]; stopped && err == nil {
+			_, err = tx.Exec(ctx, `DELETE FROM queue WHERE run_id = $1 AND worker <> '' AND taken_length < $2`, id, length)
+		}
+	}
+	return err
 }
 
 // execIn runs a statement that ends with a column, for the rows in which that is one of the keys.

@@ -104,6 +104,14 @@ func testQueueOrder(t *testing.T, connect Connect) {
 	if r.must(err); len(queued) != 1 || queued[0] != taken {
 		t.Errorf("still queued: %+v", queued)
 	}
+	for _, id := range []string{"a1", "a2"} {
+		r.must(r.PutOrder(ctx, id, store.Order{Kind: store.OrderCancel}))
+	}
+	for ended, want := range map[bool]string{true: "a1", false: "a2"} {
+		if got, err := r.Cancellations(ctx, ended); err != nil || !slices.Equal(got, []string{want}) {
+			t.Errorf("the cancellations with ended=%v are %v, %v", ended, got, err)
+		}
+	}
 	r.must(r.Sweep(ctx))
 	r.must(r.Requeue(ctx, []event.Summary{r.journals["a3"].Summary(), r.journals["a2"].Summary()}))
 	r.must(r.PutBack(ctx, taken, store.Setback{}))
@@ -135,7 +143,11 @@ func testTickets(t *testing.T, connect Connect) {
 	r.must(r.Requeue(ctx, []event.Summary{r.journals["a1"].Summary()}))
 	r.must(r.Dequeue(ctx, second.Ticket))
 	r.expect("when a failed run is resumed before its worker has let go", "a1")
-	r.must(r.PutBack(ctx, r.take("a1"), store.Setback{Delay: time.Hour}))
+	r.log("a1", &event.BudgetRaised{})
+	third := r.take("a1")
+	r.must(r.Requeue(ctx, []event.Summary{r.journals["a1"].Summary()}))
+	r.expect("when it is resumed again before its new worker has logged anything")
+	r.must(r.PutBack(ctx, third, store.Setback{Delay: time.Hour}))
 	r.expect("during a delay")
 }
 
