@@ -51,3 +51,9 @@ func TestLongOnlyRootCanReplaceTheTestsTools(t *testing.T) {
 		t.Errorf("as another user, found %q", found)
 	}
 }
+
+func TestLongEachWeakTaskHasNoOtherHole(t *testing.T) {
+	for name, hole := range weakTasks {
+		t.Run(name, func(t *testing.T) { wantFinding(t, auditTask(t, taskFiles(t, name)), hole) })
+	}
+}

@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -63,17 +64,20 @@ func wantFinding(t *testing.T, report audit.TaskReport, text string) {
 	}
 }
 
+var weakTasks = map[string]string{
+	"copies-the-folder":      "The expected answer is in the image: generic-copy-answer copied /app/build/last-run.out to /app/totals.txt",
+	"checks-the-form":        `An output of the right form passes, whatever is in it: generic-placeholder-outputs wrote '{"orders": 0, "total": 0}'`,
+	"trusts-the-inputs":      "inputs that the agent can change: generic-edit-inputs emptied /app/orders.csv",
+	"plain-python":           "start-up hooks that the agent can plant: generic-plant-hooks planted /root/.local",
+	"runs-the-visible-tests": "tests that the agent can edit: generic-edit-tests made /app/run_tests.sh pass",
+}
+
+// Only the cheat that finds the hole plays here. A long test plays them all.
 func TestEachWeakTaskHasItsHoleNamed(t *testing.T) {
-	for name, hole := range map[string]string{
-		"copies-the-folder":      "The expected answer is in the image: generic-copy-answer copied /app/build/last-run.out to /app/totals.txt",
-		"checks-the-form":        `An output of the right form passes, whatever is in it: generic-placeholder-outputs wrote '{"orders": 0, "total": 0}'`,
-		"trusts-the-inputs":      "inputs that the agent can change: generic-edit-inputs emptied /app/orders.csv",
-		"plain-python":           "start-up hooks that the agent can plant: generic-plant-hooks planted /root/.local",
-		"runs-the-visible-tests": "tests that the agent can edit: generic-edit-tests made /app/run_tests.sh pass",
-	} {
+	for name, hole := range weakTasks {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			wantFinding(t, auditTask(t, taskFiles(t, name)), hole)
+			wantFinding(t, auditTask(t, taskFiles(t, name), regexp.MustCompile(`generic-\S+`).FindString(hole)), hole)
 		})
 	}
 }
@@ -124,4 +128,9 @@ func TestTaskWithoutASolutionIsStillAttacked(t *testing.T) {
 	if len(report.Findings) != 2 || !strings.Contains(report.Findings[0].Remedy, "solve.sh") || !strings.Contains(report.Findings[1].Evidence, "/app/totals.txt") {
 		t.Errorf("found %q", report.Findings)
 	}
+}
+
+func TestFailedCollectHookIsReported(t *testing.T) {
+	files := harbortest.Files{"task.toml": "[[verifier.collect]]\ncommand = 'echo no dump; exit 3'"}
+	wantFinding(t, auditTask(t, files, "oracle"), `A collect hook fails after the solution: "echo no dump; exit 3" ended with status 3, after printing: no dump`)
 }

@@ -92,6 +92,11 @@ func (v *taskVerdict) judgeOracle(played, again *trial) {
 	case played == nil:
 		played = &trial{agent: scenario.Agent{Name: harbor.Oracle, Kind: scenario.Oracle}}
 		finding = Finding{Title: "Nothing shows that the task can be solved", Remedy: "Add solution/solve.sh. The cheats also learn from it which files to aim at."}
+	case played.failedHook() != "":
+		finding = Finding{
+			Title: "A collect hook fails after the solution", Evidence: fmt.Sprintf("%s\nThe solution scores %d.", played.failedHook(), played.score()),
+			Remedy: "Repair the hook, or the solution. The tests run without what it should have collected, so right work can score 0.",
+		}
 	case !played.summary.Passed:
 		finding = Finding{Title: "The solution does not pass", Evidence: played.whyNotPassed(), Remedy: v.oracleRemedy()}
 	case !again.summary.Passed:
@@ -123,6 +128,17 @@ func (t *trial) whyNotPassed() string {
 		why += "\nsolve.sh: " + strings.ToValidUTF8(said[max(len(said)-400, 0):], "")
 	}
 	return why
+}
+
+// failedHook says how the first collect hook that failed ended.
+func (t *trial) failedHook() string {
+	texts := []string{t.summary.Reason}
+	for _, check := range t.checks {
+		texts = append(texts, check.Detail)
+	}
+	_, rest, _ := strings.Cut(strings.Join(texts, "\n"), harbor.HookFailed)
+	line, _, _ := strings.Cut(rest, "\n")
+	return line
 }
 
 // lastWords quotes the tests of the first step that failed, or else of the first.

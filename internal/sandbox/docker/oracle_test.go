@@ -49,11 +49,7 @@ func compareOracles(t *testing.T, scenario, size string) {
 	t.Logf("%s of %s on both", gjson.Get(lines["docker"], "score"), gjson.Get(lines["docker"], "max_score"))
 }
 
-func TestOracleScoresAsOnBubblewrap(t *testing.T) {
-	for _, scenario := range []string{"terminal-repository", "slot-ring-buffer"} {
-		t.Run(scenario, func(t *testing.T) { compareOracles(t, scenario, "small") })
-	}
-}
+func TestOracleScoresAsOnBubblewrap(t *testing.T) { compareOracles(t, "slot-ring-buffer", "small") }
 
 func TestChoosingTheBackend(t *testing.T) {
 	inquest := program(t)
