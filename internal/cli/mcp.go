@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -27,6 +28,7 @@ var errClientLeft = errors.New("its MCP client disconnected")
 type mcpFlags struct {
 	instance       instanceFlags
 	budgets        budgetFlags
+	tasks          taskFlags
 	run, label, as string
 	goOn           bool
 }
@@ -34,7 +36,7 @@ type mcpFlags struct {
 func (a *app) mcpCommand() *cobra.Command {
 	var flags mcpFlags
 	command := &cobra.Command{
-		Use:   "mcp (SCENARIO | --run RUN)",
+		Use:   "mcp (SCENARIO | DIR | --run RUN)",
 		Short: "Serve one run over MCP on standard input and output",
 		Long: "Serve one run over the Model Context Protocol, so that any harness can be its agent.\n" +
 			"The run is paused when the client disconnects. See docs/mcp.md.",
@@ -50,27 +52,32 @@ func (a *app) mcpCommand() *cobra.Command {
 	set.StringVar(&flags.run, "run", "", "go on with this `RUN`, whose agent is external")
 	set.StringVar(&flags.as, "as", "", "make the calls as the declared agent of this `NAME`")
 	flags.budgets.register(set, "the scenario's")
+	flags.tasks.register(set)
 	return command
 }
 
 func (a *app) serveMCP(cmd *cobra.Command, args []string, flags *mcpFlags) error {
 	if (len(args) == 0) == (flags.run == "") {
-		return wrongCall("name a scenario, or give --run RUN")
+		return wrongCall("name a scenario or a task directory, or give --run RUN")
 	}
 	runs, err := openStore(cmd.Context())
 	if err != nil {
 		return err
 	}
 	defer runs.Close()
-	d, err := a.newDriver(cmd, runs, &drivingFlags{})
+	var spec runner.Spec
+	stored := flags.run != ""
+	if stored {
+		spec, err = a.storedSeat(cmd, runs, flags)
+	} else {
+		spec, stored, err = a.newSeat(cmd, runs, args[0], flags)
+	}
 	if err != nil {
 		return err
 	}
-	var spec runner.Spec
-	if flags.run != "" {
-		spec, err = d.storedSeat(cmd, flags)
-	} else {
-		spec, err = d.newSeat(cmd, args[0], flags)
+	d, err := a.newDriver(cmd, runs, &drivingFlags{}) // Only now, since a task chooses the backend.
+	if err == nil && !stored {
+		err = runner.Queue(cmd.Context(), runs, a.version, []runner.Spec{spec})
 	}
 	if err != nil {
 		return err
@@ -79,54 +86,59 @@ func (a *app) serveMCP(cmd *cobra.Command, args []string, flags *mcpFlags) error
 	return d.relay(spec, flags.as)
 }
 
-func (d *driver) storedSeat(cmd *cobra.Command, flags *mcpFlags) (runner.Spec, error) {
-	if given := slices.IndexFunc([]string{"seed", "size", "label", "continue"}, cmd.Flags().Changed); given >= 0 || flags.budgets.resolve() != (plan.Budgets{}) {
+func (a *app) storedSeat(cmd *cobra.Command, runs store.Store, flags *mcpFlags) (runner.Spec, error) {
+	if given := slices.IndexFunc([]string{"seed", "size", "label", "continue"}, cmd.Flags().Changed); given >= 0 || flags.tasks.refuse() != nil || flags.budgets.resolve() != (plan.Budgets{}) {
 		return runner.Spec{}, wrongCall("--run goes on with a run as it was started, so only --as applies")
 	}
-	run, err := findExternalRun(cmd.Context(), d.runs, flags.run)
+	run, err := findExternalRun(cmd.Context(), runs, flags.run)
 	if err != nil {
 		return runner.Spec{}, err
 	}
 	if run.Owner != "" {
 		return runner.Spec{}, wrongCall("run %s belongs to an account of the server, which serves it over HTTP; see docs/mcp.md", run.RunID)
 	}
-	catalog, err := d.catalogFor(cmd, run)
+	catalog, err := a.catalogFor(cmd, run)
 	if err != nil {
 		return runner.Spec{}, err
 	}
-	return catalog.Resume(cmd.Context(), run, newManager(d.runs).Reopen)
+	return catalog.Resume(cmd.Context(), run, newManager(runs).Reopen)
 }
 
-func (d *driver) newSeat(cmd *cobra.Command, name string, flags *mcpFlags) (runner.Spec, error) {
+// newSeat also reports whether the run is one that is stored already.
+func (a *app) newSeat(cmd *cobra.Command, runs store.Store, name string, flags *mcpFlags) (runner.Spec, bool, error) {
 	ctx := cmd.Context()
-	target, targetErr := d.resolveTarget(name)
+	target, targetErr := a.runTarget(cmd, name, &runFlags{set: cmd.Flags(), tasks: flags.tasks})
 	params, paramsErr := flags.instance.resolve()
 	if err := cmp.Or(targetErr, paramsErr); err != nil {
-		return runner.Spec{}, err
+		return runner.Spec{}, false, err
+	}
+	if len(target.Sources) > 1 {
+		return runner.Spec{}, false, wrongCall("mcp serves one task, and %s has %d; name one of them", name, len(target.Sources))
 	}
 	specs, err := plan.Batch{
 		Cast:   plan.Cast{Agent: plan.External, Label: flags.label, Budgets: flags.budgets.resolve()},
 		Target: target, Seeds: []draw.Seed{params.Seed}, Size: params.Size, Repeat: 1,
 	}.Specs()
 	if err != nil {
-		return runner.Spec{}, err
+		return runner.Spec{}, false, err
 	}
 	if flags.goOn {
-		stored, err := d.runs.Runs(ctx, "")
+		stored, err := runs.Runs(ctx, "")
 		if err != nil {
-			return runner.Spec{}, err
+			return runner.Spec{}, false, err
 		}
 		for _, run := range slices.Backward(stored) {
 			if continues(specs[0], run) && (run.Seed == params.Seed || !cmd.Flags().Changed("seed")) {
-				return d.catalog.Resume(ctx, run, newManager(d.runs).Reopen)
+				spec, err := plan.Catalog{Scenarios: target.Scenarios}.Resume(ctx, run, newManager(runs).Reopen)
+				return spec, true, err
 			}
 		}
 	}
-	return specs[0], runner.Queue(ctx, d.runs, d.version, specs)
+	return specs[0], false, nil
 }
 
 func continues(spec runner.Spec, run event.Summary) bool {
-	return run.Agent == plan.External && !run.Closed() && run.Standing == (event.Standing{}) && run.Label == spec.Label &&
+	return bytes.Equal(run.Source, spec.Source) && run.Agent == plan.External && !run.Closed() && run.Standing == (event.Standing{}) && run.Label == spec.Label &&
 		run.Scenario == spec.Scenario.Name && run.ScenarioVersion == spec.Scenario.Version && run.Size == spec.Size
 }
 
