@@ -202,15 +202,18 @@ func (a *app) taskToVerify(cmd *cobra.Command, dir string) func(run event.Summar
 		switch {
 		case err != nil:
 			return scenario.Scenario{}, err
+		case !terms.DefaultImage: // Whatever its sandbox's record says, since going on would build the image.
+			return scenario.Scenario{}, errors.New("it was graded in its task's own image, which a log cannot rebuild")
 		case dir == "" && foreign:
 			return scenario.Scenario{}, errors.New("it played a task directory; name yours with --task DIR")
 		case foreign && len(terms.Variables) > 0:
 			return scenario.Scenario{}, errors.New("its task was given variables of another machine")
-		case terms.DefaultImage && chosenSandbox() == "docker":
+		case chosenSandbox() == "docker":
 			return scenario.Scenario{}, errors.New("its task needs bubblewrap")
 		case dir != "":
 			terms.Dir = dir
 		}
+		terms.Network = false // The default image has none.
 		task, err := harbor.Reopen(run, terms, taskHost(cmd))
 		if err != nil {
 			return scenario.Scenario{}, fmt.Errorf("its task cannot be read again (%w); name a copy with --task DIR", err)

@@ -26,7 +26,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Check a run's log and recompute its score",
 		Long: "Check a run's hash chain and blobs, replay its world from the log, run the hidden checks\n" +
 			"again in a fresh sandbox, and compare the score. A batch's id stands for all of its runs.\n" +
-			"An archive is checked without the store, and its other files are derived again.",
+			"An archive is checked without the store, and its other files are derived again.\n" +
+			"It fails if its score cannot be recomputed, unless --log-only is given.",
 		Args: takes(1, math.MaxInt),
 		RunE: does(func(cmd *cobra.Command, args []string) error {
 			verifier := a.verifier(cmd, logOnly)
@@ -48,6 +49,8 @@ func (a *app) verifier(cmd *cobra.Command, logOnly bool) verify.Verifier {
 type verdict struct {
 	Archive string `json:"archive,omitempty"`
 	verify.Report
+	// unproven marks an archive whose score was to be recomputed, and could not be.
+	unproven bool
 }
 
 func (a *app) verify(cmd *cobra.Command, args []string, verifier verify.Verifier) error {
@@ -55,6 +58,8 @@ func (a *app) verify(cmd *cobra.Command, args []string, verifier verify.Verifier
 	tell := func(v verdict) error {
 		if !v.OK {
 			status = errReported
+		} else if v.unproven && status == nil {
+			status = fmt.Errorf("the score in %s was not recomputed; --log-only asks for no more than the log", v.Archive)
 		}
 		return a.printVerdict(cmd.OutOrStdout(), v)
 	}
@@ -101,6 +106,8 @@ func verifyFile(ctx context.Context, verifier verify.Verifier, path string, tell
 	if opened != nil {
 		defer opened.Close()
 	}
+	// Its author chooses what keeps a score from being recomputed, such as the scenario's version.
+	v.unproven = opened != nil && opened.Run.Score != nil && v.Score == nil && !verifier.LogOnly
 	return tell(v)
 }
 

@@ -203,11 +203,12 @@ func (b *box) run(ctx context.Context, c command) (ending, error) {
 	if denial, ok := errors.AsType[*sdk.Denial](err); ok {
 		return ending{output: denial.Reason, status: 126}, nil // As a shell says of what it cannot start.
 	}
-	output := string(result.Stdout.Head)
-	if result.Stdout.Omitted > 0 {
-		output += fmt.Sprintf("\n[%d bytes left out]\n", result.Stdout.Omitted)
+	printed := b.variables.Recut(result.Stdout)
+	output := string(printed.Head)
+	if printed.Omitted > 0 {
+		output += fmt.Sprintf("\n[%d bytes left out]\n", printed.Omitted)
 	}
-	output = b.variables.Conceal(strings.ToValidUTF8(output+string(result.Stdout.Tail), "\uFFFD"))
+	output = strings.ToValidUTF8(b.variables.Conceal(output+string(printed.Tail)), "\uFFFD")
 	return ending{output: output, status: result.ExitCode, timedOut: result.TimedOut, exceeded: result.Exceeded}, err
 }
 

@@ -18,13 +18,26 @@ const maxArtifactBytes = 128 << 20
 // NoReward is in the reason of a run that failed because its tests gave no reward.
 const NoReward = "the tests gave no reward"
 
-// grade runs a step's tests, and leaves no trace of them where the agent may go on working.
-func (w *world) grade(ctx context.Context, step taskdir.Step) (reward taskdir.Reward, output string, err error) {
-	for _, hook := range step.Hooks { // Before the agent's processes go, since a hook may ask them.
-		if _, err := w.box.run(ctx, command{script: hook.Command, user: hook.User, timeout: hook.Timeout}); err != nil {
-			return nil, "", err
+// HookFailed starts the line of a check's detail that says how a collect hook ended.
+const HookFailed = "\nA collect hook failed: "
+
+// collect returns a line for each hook that fails. The step is graded all the same, since the
+// agent's work may be the cause.
+func (w *world) collect(ctx context.Context, step taskdir.Step) (failures string, err error) {
+	for _, hook := range step.Hooks {
+		end, err := w.box.run(ctx, command{script: hook.Command, user: hook.User, timeout: hook.Timeout})
+		if err != nil {
+			return "", err
+		}
+		if !end.ok() {
+			failures += fmt.Sprintf("%s%.80q %s", HookFailed, hook.Command, strings.Join(strings.Fields(end.String()), " "))
 		}
 	}
+	return failures, nil
+}
+
+// grade runs a step's tests, and leaves no trace of them where the agent may go on working.
+func (w *world) grade(ctx context.Context, step taskdir.Step) (reward taskdir.Reward, output string, err error) {
 	if err := w.box.system.Halt(ctx); err != nil {
 		return nil, "", err
 	}
@@ -76,9 +89,9 @@ func (w *world) gradeApart(ctx context.Context, step taskdir.Step) (taskdir.Rewa
 		} else if err != nil {
 			return nil, "", err
 		}
-		packed = slices.DeleteFunc(packed, func(entry sdk.Change) bool {
-			return couldMislead(entry) || isExcluded(strings.TrimPrefix(entry.Path, source), artifact.Exclude)
-		})
+		packed = withoutMisleading(slices.DeleteFunc(packed, func(entry sdk.Change) bool {
+			return isExcluded(strings.TrimPrefix(entry.Path, source), artifact.Exclude)
+		}))
 		for i := range packed {
 			packed[i].Mode = packed[i].Mode.Perm() // It will be root's, and so must not be set-user-id.
 		}
@@ -93,13 +106,24 @@ func (w *world) gradeApart(ctx context.Context, step taskdir.Step) (taskdir.Rewa
 	return reward, output + remarks.String(), err
 }
 
-// couldMislead reports whether an entry could lead a verifier to its own files, or make it wait.
-func couldMislead(entry sdk.Change) bool {
-	if entry.Kind != sdk.Symlink {
-		return entry.Kind == sdk.Special
+// withoutMisleading drops what could make a verifier wait, or lead it to its own files: a link stays
+// only if it ends at a file or folder of the same artifact, and so an artifact that is a link never does.
+func withoutMisleading(packed []sdk.Change) []sdk.Change {
+	const maxLinks = 40 // As in Linux.
+	byPath := make(map[string]sdk.Change, len(packed))
+	for _, entry := range packed {
+		byPath[entry.Path] = entry
 	}
-	target := string(entry.Data)
-	return path.IsAbs(target) || slices.Contains(strings.Split(target, "/"), "..")
+	return slices.DeleteFunc(packed, func(entry sdk.Change) bool {
+		for links := 0; entry.Kind == sdk.Symlink && links < maxLinks; links++ {
+			target := string(entry.Data)
+			if path.IsAbs(target) || slices.Contains(strings.Split(target, "/"), "..") {
+				return true
+			}
+			entry = byPath[path.Join(path.Dir(entry.Path), target)]
+		}
+		return entry.Kind != sdk.Regular && entry.Kind != sdk.Folder
+	})
 }
 
 // isExcluded lets a pattern match any run of a path's parts, as tar does.

@@ -2,8 +2,11 @@ package harbor_test
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -166,12 +169,13 @@ func TestWhatTheTaskStartsOutlivesTheAgent(t *testing.T) {
 
 func TestSeparateVerifierGetsOnlyTheArtifacts(t *testing.T) {
 	result := play(t, files{
-		"task.toml": "artifacts = [{ source = 'd', exclude = ['*.tmp'] }, '/hooked', '/missing']\n" +
+		"task.toml": "artifacts = [{ source = 'd', exclude = ['*.tmp'] }, '/hooked', '/missing', '/answer.txt']\n" +
 			"[verifier]\nenvironment_mode = 'separate'\n[[verifier.collect]]\ncommand = 'pgrep -c sleep >/hooked'",
-		"tests/test.sh": "#!/bin/bash\necho $(find /app /logs/artifacts ! -type d | sort; cat /hooked; /app/d/run); echo 1 >/logs/verifier/reward.txt",
+		"tests/test.sh": "#!/bin/bash\necho $(find /app /logs/artifacts ! -type d | sort; cat /hooked /answer.txt 2>/dev/null; /app/d/run); echo 1 >/logs/verifier/reward.txt",
 	}, `mkdir d; touch other d/x.tmp /logs/artifacts/log; echo echo ran >d/run; chmod +x d/run; mkfifo d/pipe
-		ln -s run d/near; ln -s /tests/test.sh d/far; ln -s ../../tests d/up; sleep 60 & until pgrep sleep; do :; done`)
-	if want := "/app/d/near /app/d/run /logs/artifacts/log 1 ran"; !strings.HasSuffix(result.Checks[0].Detail, "\n"+want) {
+		ln -s run d/near; ln -s /tests/test.sh d/far; ln -s ../../tests d/up; ln -s tests/test.sh /answer.txt
+		ln -s near d/chain; ln -s far d/via; ln -s x.tmp d/excluded; ln -s theirs d/dangling; ln -s loop d/loop; sleep 60 & until pgrep sleep; do :; done`)
+	if want := "/app/d/chain /app/d/near /app/d/run /logs/artifacts/log 1 ran"; !strings.HasSuffix(result.Checks[0].Detail, "\n"+want) {
 		t.Errorf("the tests saw %q, want %q", result.Checks[0].Detail, want)
 	}
 }
@@ -212,6 +216,49 @@ func TestTermsAreCheckedBeforeAnythingStarts(t *testing.T) {
 		task, err := harbor.Open(c.terms, host)
 		if got := fmt.Sprint(err, cmp.Or(task, &harbor.Task{}).Warnings); !strings.Contains(got, c.want) {
 			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+func TestNoCutLeavesPartOfAValue(t *testing.T) {
+	task := open(t, harbor.Terms{DefaultImage: true, Script: harbor.Oracle, Variables: []string{"WORD"}}, files{
+		"task.toml": "[environment.env]\nK = '${WORD}'", "solution/solve.sh": "#!/bin/bash\nprintf \"$K%.0s\" {1..5000}",
+	})
+	result := runnertest.Play(t, task.Scenario(), runnertest.Options{Agent: scenario.Agent{Name: "printer", Play: task.Player(func(player scenario.Player, _ int) {
+		player.Call(harbor.ToolScript, nil)
+		player.Call(scenario.ToolExec, map[string]string{"command": `printf "$K%.0s" {1..5000} | tee long; { printf "%4194296s\n"; echo $K; } >far`})
+		player.Call(scenario.ToolExec, map[string]string{"command": `printf '\377%.0s' {1..3000}; printf "$K%.0s" {1..1500}`})
+		player.Call(scenario.ToolRead, map[string]string{"path": "long"})
+		player.Call(scenario.ToolRead, map[string]any{"path": "far", "offset": 2})
+	})}})
+	// The excerpt may split a stand-in, whose letters are then left.
+	harmless := regexp.MustCompile(`(?m)^\[[^r].*]$|^\[read_file.*|[][redact\n\x{FFFD}]`)
+	for i, step := range result.Steps[:5] {
+		if left := harmless.ReplaceAllString(step.Output, ""); left != "" || step.Refused {
+			t.Errorf("call %d shows %.200q", i, left)
+		}
+	}
+}
+
+func TestALogCannotAwardItselfLaterSteps(t *testing.T) {
+	instance, err := open(t, harbor.Terms{DefaultImage: true}, steps("", "")).Scenario().Generate(t.Context(), scenario.Params{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const full = `{"passed": true, "value": 1}`
+	for recorded, possible := range map[string]bool{
+		`{"current": 1, "checks": [` + full + `]}`:                                         true,
+		`{"current": 2, "checks": [` + full + `]}`:                                         false,
+		`{"current": 1, "checks": [{"value": 9}]}`:                                         false,
+		`{"current": 1, "over": true, "checks": [` + full + `,` + full + `,` + full + `]}`: false,
+	} {
+		_, err := instance.NewWorld(nil).Tools()[0].Run(&scenario.Call{
+			Recorder: func(func(context.Context, scenario.Lab) (json.RawMessage, error)) (json.RawMessage, error) {
+				return []byte(recorded), nil
+			},
+		})
+		if (err == nil) != possible {
+			t.Errorf("%s gives %v", recorded, err)
 		}
 	}
 }

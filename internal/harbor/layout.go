@@ -30,13 +30,12 @@ type layout struct {
 
 func (p *play) checkImages() error {
 	for _, environment := range p.environments() {
+		check := p.checkBuild
 		if p.terms.DefaultImage {
-			if err := p.layOut(environment); err != nil {
-				return err
-			}
-		} else if environment.Image == "" && !environment.Context.Has(taskdir.Dockerfile) {
-			return fmt.Errorf("%s is missing, and %s names no docker_image; add one, or give --image default",
-				path.Join(environment.Folder, taskdir.Dockerfile), taskdir.ConfigFile)
+			check = p.layOut
+		}
+		if err := check(environment); err != nil {
+			return err
 		}
 	}
 	if !p.terms.DefaultImage {
@@ -50,6 +49,21 @@ func (p *play) checkImages() error {
 	}
 	if len(p.leftOut) > 0 {
 		p.warn("the default image has one user, who is not root, and leaves out: %s", strings.Join(p.leftOut, "; "))
+	}
+	return nil
+}
+
+func (p *play) checkBuild(environment *taskdir.Environment) error {
+	if environment.Image != "" {
+		return nil
+	}
+	name := path.Join(environment.Folder, taskdir.Dockerfile)
+	text, found := environment.Context.File(taskdir.Dockerfile)
+	if !found {
+		return fmt.Errorf("%s is missing, and %s names no docker_image; add one, or give --image default", name, taskdir.ConfigFile)
+	}
+	if line := dockerfile.Fetch(string(text)); line > 0 && !p.terms.Network {
+		return &taskdir.UnsupportedError{Features: []string{fmt.Sprintf("an ADD from an address or a variable (%s:%d) without --allow-network", name, line)}}
 	}
 	return nil
 }

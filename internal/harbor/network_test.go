@@ -3,8 +3,10 @@ package harbor_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/inquest-eval/inquest/internal/harbor"
@@ -53,6 +55,17 @@ func TestTaskGetsOnlyWhatItAsksForAndIsAllowed(t *testing.T) {
 		if asked.spec.Network != c.network || asked.source.Network != c.allowed || asked.spec.Limits.CPU != 2 || asked.spec.Limits.MemoryBytes != 3<<30 ||
 			!slices.Equal(asked.spec.Env, []string{"A=value-of-GIVEN", "B=own"}) || !slices.Equal(task.Terms.Variables, []string{"GIVEN"}) {
 			t.Errorf("%+v asks for %+v and %+v, on %+v", c, asked.source, asked.spec, task.Terms)
+		}
+	}
+}
+
+func TestOnlyTheFlagLetsABuildFetch(t *testing.T) {
+	for _, folder := range []string{"environment", "tests"} {
+		changed := files{"task.toml": "[verifier]\nenvironment_mode = 'separate'", "environment/Dockerfile": "FROM x", "tests/Dockerfile": "FROM x"}
+		changed[folder+"/Dockerfile"] = "FROM x\r\nADD http://example.invalid/a /a\r\nFROM y"
+		task := open(t, harbor.Terms{Network: true}, changed)
+		if _, err := harbor.Open(harbor.Terms{Dir: task.Terms.Dir}, host); !strings.Contains(fmt.Sprint(err), folder+"/Dockerfile:2) without --allow-network") {
+			t.Errorf("%s: got %v", folder, err)
 		}
 	}
 }

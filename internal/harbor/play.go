@@ -151,8 +151,8 @@ func (p *play) checkScript() error {
 	return nil
 }
 
-// unrecorded says why a log cannot rebuild the agent's sandbox, if it cannot.
-func (p *play) unrecorded() string {
+// Unrecorded implements session.Resident.
+func (p *play) Unrecorded() string {
 	switch {
 	case !p.terms.DefaultImage:
 		return "changes to the task's own image are not recorded"

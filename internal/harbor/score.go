@@ -14,11 +14,11 @@ import (
 // FullOutput heads the long end of a check's detail.
 const FullOutput = "\n\nThe tests' output:\n"
 
-// checkOf puts the whole reward and the tests' last words first, where a scorecard shows them.
-func checkOf(step taskdir.Step, reward taskdir.Reward, output string) scenario.Check {
+// checkOf puts the whole reward, any failed hooks and the tests' last words first, where a scorecard shows them.
+func checkOf(step taskdir.Step, reward taskdir.Reward, hooks, output string) scenario.Check {
 	const shownBytes, keptBytes = 300, 8000
 	encoded, _ := json.Marshal(reward) // Its numbers are finite.
-	detail := fmt.Sprintf("%.2000s", encoded)
+	detail := fmt.Sprintf("%.2000s%.2000s", encoded, hooks)
 	if output = strings.TrimSpace(output); output != "" {
 		detail += "\n" + tail(output, shownBytes)
 	}

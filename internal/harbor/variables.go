@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/inquest-eval/inquest/internal/harbor/taskdir"
+	sdk "github.com/inquest-eval/inquest/scenario/sandbox"
 )
 
 // minSecretBytes spares values such as "1" or "true", which any output may hold by chance.
@@ -95,6 +96,22 @@ func (v variables) Conceal(text string) string {
 		text = strings.ReplaceAll(text, secret, "[redacted]")
 	}
 	return text
+}
+
+// Recut implements session.Resident. Dropping the edge of one secret may split another, so it repeats.
+func (v variables) Recut(output sdk.Output) sdk.Output {
+	for before := int64(0); output.Omitted > before; {
+		before = output.Omitted
+		for _, secret := range v.secrets {
+			for length := len(secret) - 1; length > 0; length-- {
+				head, _ := bytes.CutSuffix(output.Head, []byte(secret[:length]))
+				tail, _ := bytes.CutPrefix(output.Tail, []byte(secret[len(secret)-length:]))
+				output.Omitted += int64(len(output.Head) - len(head) + len(output.Tail) - len(tail))
+				output.Head, output.Tail = head, tail
+			}
+		}
+	}
+	return output
 }
 
 func (v variables) revealedBy(data []byte) bool {

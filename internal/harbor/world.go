@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/inquest-eval/inquest/internal/harbor/taskdir"
@@ -58,7 +59,7 @@ func (w *world) MoveIn(ctx context.Context, backend sandbox.Backend) (sdk.Sandbo
 	}
 	b.placed, b.Sandbox = nil, b.as(w.Steps[w.Current].Agent.User)
 	account := b.account
-	account.Departures, account.Unrecorded = slices.Concat(account.Departures, w.departures), w.unrecorded()
+	account.Departures, account.Unrecorded = slices.Concat(account.Departures, w.departures), w.Unrecorded()
 	return b, account, nil
 }
 
@@ -98,11 +99,15 @@ func (w *world) setUp(ctx context.Context, step taskdir.Step) (obstacle string, 
 // advance grades the step in hand, and sets up the next if there is one to play.
 func (w *world) advance(ctx context.Context, from progress) (progress, error) {
 	step := w.Steps[from.Current]
-	reward, output, err := w.grade(ctx, step)
+	hooks, err := w.collect(ctx, step) // Before the agent's processes go, since a hook may ask them.
 	if err != nil {
 		return from, err
 	}
-	next := progress{Current: from.Current + 1, Checks: append(slices.Clone(from.Checks), checkOf(step, reward, output))}
+	reward, output, err := w.grade(ctx, step)
+	if err != nil {
+		return from, fmt.Errorf("%w%s", err, hooks)
+	}
+	next := progress{Current: from.Current + 1, Checks: append(slices.Clone(from.Checks), checkOf(step, reward, hooks, output))}
 	if next.Current == len(w.Steps) || !reward.Meets(step.MinReward) {
 		return progress{Current: from.Current, Over: true, Checks: next.Checks}, nil
 	}
@@ -144,13 +149,33 @@ func (w *world) submit(call *scenario.Call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if next.Current < 0 || next.Current >= len(w.Steps) {
-		return "", errors.New("the log names a step that the task does not have")
+	if !w.canReach(next) {
+		return "", errors.New("the log has a result that handing in this step cannot give")
 	}
 	if w.progress = next; w.Over {
 		return overText, nil
 	}
 	return w.stepText(w.Current), nil
+}
+
+// canReach reports whether one [world.advance] can give a progress that a log holds, which
+// could otherwise award itself the later steps and so spare them their tests.
+func (w *world) canReach(next progress) bool {
+	graded := w.Current + 1
+	if len(next.Checks) < graded || !reflect.DeepEqual(next.Checks[:w.Current], append([]scenario.Check{}, w.Checks...)) {
+		return false
+	}
+	own, unplayed := next.Checks[w.Current], next.Checks[graded:]
+	switch {
+	case own.Value < 0 || own.Value > 1 || own.Passed != (own.Value == 1):
+		return false
+	case !next.Over:
+		return next.Current == graded && len(unplayed) == 0
+	case len(unplayed) == 0:
+		return next.Current == w.Current && len(w.Steps[w.Current].MinReward) > 0
+	}
+	return next.Current == graded && len(next.Checks) == len(w.Steps) &&
+		!slices.ContainsFunc(unplayed, func(check scenario.Check) bool { return check.Passed || check.Value != 0 })
 }
 
 func (w *world) Grades(tool string) bool { return tool == toolSubmit }

@@ -46,7 +46,7 @@ func TestFollowingTheOffsetsReadsAWholeFile(t *testing.T) {
 	readOn := regexp.MustCompile(`\[lines \d+ to \d+ are shown; read on with offset (\d+)\]$`)
 	var read strings.Builder
 	for offset := 1; offset > 0; {
-		text, err := page(file.Bytes(), offset, maxLine)
+		text, err := new(shell).page(file.Bytes(), offset, maxLine)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -62,14 +62,14 @@ func TestFollowingTheOffsetsReadsAWholeFile(t *testing.T) {
 }
 
 func TestPageEdges(t *testing.T) {
-	if text, err := page(nil, 1, maxLine); text != "" || err != nil {
+	if text, err := new(shell).page(nil, 1, maxLine); text != "" || err != nil {
 		t.Errorf("an empty file gives %q, %v", text, err)
 	}
-	if text, err := page([]byte("a\nb\n"), 1, 2); text != "a\nb\n" || err != nil {
+	if text, err := new(shell).page([]byte("a\nb\n"), 1, 2); text != "a\nb\n" || err != nil {
 		t.Errorf("a limit that reaches the end gives %q, %v", text, err)
 	}
 	huge := bytes.Repeat([]byte("line\n"), maxFileBytes/4)
-	if text, err := page(huge, maxFileBytes, 1); !strings.Contains(text, "use exec_command") || err != nil {
+	if text, err := new(shell).page(huge, maxFileBytes, 1); !strings.Contains(text, "use exec_command") || err != nil {
 		t.Errorf("an offset beyond reach gives %q, %v", text, err)
 	}
 }

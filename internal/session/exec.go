@@ -39,7 +39,12 @@ func (sh *shell) exec(args execArgs) (string, error) {
 	if result.Exceeded != "" {
 		remarks = append(remarks, fmt.Sprintf("the sandbox's limit on %s was reached", result.Exceeded))
 	}
-	output := excerpt(result.Stdout.Head, result.Stdout.Tail, result.Stdout.Omitted, maxOutputBytes)
+	printed := result.Stdout
+	if r := sh.resident; r != nil { // Before the excerpt, which could split a secret too.
+		printed = r.Recut(printed)
+		printed.Head, printed.Tail = []byte(r.Conceal(string(printed.Head))), []byte(r.Conceal(string(printed.Tail)))
+	}
+	output := excerpt(printed.Head, printed.Tail, printed.Omitted, maxOutputBytes)
 	if len(remarks) == 0 {
 		return output, nil
 	}

@@ -69,20 +69,25 @@ func (sh *shell) read(args readArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return page(data, max(int(args.Offset), 1), cmp.Or(int(args.Limit), maxLine))
+	return sh.page(data, max(int(args.Offset), 1), cmp.Or(int(args.Limit), maxLine))
 }
 
 // page returns whole lines from the start of a file, and says how to get the rest.
-func page(data []byte, first, limit int) (string, error) {
+func (sh *shell) page(data []byte, first, limit int) (string, error) {
 	const beyondReach = "read_file reaches only the first 4 MiB of a file; use exec_command for the rest"
 	var text strings.Builder
 	number := 0
-	for line := range bytes.Lines(data[:min(len(data), maxFileBytes)]) {
+	reached := data
+	if len(data) > maxFileBytes {
+		reached = sh.beforeCut(data[:maxFileBytes])
+	}
+	for line := range bytes.Lines(reached) {
 		if number++; number < first {
 			continue
 		}
 		fitting := startOf(line, maxOutputBytes-text.Len())
 		if number == first && len(fitting) < len(line) {
+			fitting = sh.beforeCut(fitting)
 			return withRemark(validUTF8(fitting), "line %d is cut after %d bytes; use exec_command for the rest of it, and offset %d for any later lines",
 				number, len(fitting), number+1), nil
 		}

@@ -57,7 +57,7 @@ type liveCall struct {
 }
 
 func (c *liveCall) useSandbox(call *scenario.Call) (string, error) {
-	output, err := sandboxTools[call.Tool](&shell{ctx: c.ctx, box: c.Machine, timeLeft: c.TimeLeft}, call)
+	output, err := sandboxTools[call.Tool](&shell{ctx: c.ctx, box: c.Machine, timeLeft: c.TimeLeft, resident: c.session.Resident()}, call)
 	if denial, ok := errors.AsType[*sdk.Denial](err); ok {
 		return "", scenario.Refuse("%s", denial.Reason)
 	}

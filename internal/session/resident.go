@@ -21,6 +21,10 @@ type Resident interface {
 	Grades(tool string) bool
 	// Conceal removes from a result what must not enter the log.
 	Conceal(text string) string
+	// Recut widens an output's cut until it splits nothing that Conceal would remove.
+	Recut(output sdk.Output) sdk.Output
+	// Unrecorded says why a log cannot rebuild the sandbox, and is empty if it can.
+	Unrecorded() string
 }
 
 // Resident returns the world, or nil if it is not a [Resident].

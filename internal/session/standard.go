@@ -66,6 +66,16 @@ type shell struct {
 	ctx      context.Context
 	box      sandbox.Sandbox
 	timeLeft time.Duration
+	// resident may be nil.
+	resident Resident
+}
+
+// beforeCut returns the start of a longer text, less any part of a secret at its end.
+func (sh *shell) beforeCut(start []byte) []byte {
+	if sh.resident == nil {
+		return start
+	}
+	return sh.resident.Recut(sandbox.Output{Head: start, Omitted: 1}).Head
 }
 
 // sandboxTools holds each standard tool but finish.

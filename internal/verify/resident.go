@@ -5,9 +5,21 @@ import (
 
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/machine"
+	"github.com/inquest-eval/inquest/internal/sandbox"
+	"github.com/inquest-eval/inquest/internal/session"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/scenario"
 )
+
+// checkExcuse faults a record that claims a sandbox which no log can rebuild, and so a lighter
+// check, if the scenario gives no such sandbox.
+func checkExcuse(account sandbox.Account, instance *scenario.Instance) error {
+	world, resident := instance.NewWorld(scenario.NewWorkspace(instance)).(session.Resident)
+	if !resident || account.Unrecorded != "" && world.Unrecorded() == "" {
+		return &event.Fault{Seq: 2, Problem: "its record of the sandbox has a workdir or an unrecorded part that the scenario does not give"}
+	}
+	return nil
+}
 
 // gapIn says why a run that was graded in its own sandbox cannot be graded there again.
 func (v Verifier) gapIn(ctx context.Context, run event.Summary) (string, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/archive"
 	"github.com/inquest-eval/inquest/internal/contain"
 	"github.com/inquest-eval/inquest/internal/event"
+	"github.com/inquest-eval/inquest/internal/machine"
 	"github.com/inquest-eval/inquest/internal/sandbox"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/scenario"
@@ -92,6 +93,9 @@ func (v Verifier) verify(ctx context.Context, run event.Summary, opened *archive
 	if err != nil {
 		return err
 	}
+	if _, builtIn := ScenarioOf(run, v.Scenarios); builtIn && run.Source != nil {
+		return &event.Fault{Seq: 1, Problem: "it names a source, though its scenario is built in"}
+	}
 	played, missing := v.find(run, opened != nil)
 	held := missing == nil
 	if held && run.MaxScore != played.MaxScore {
@@ -108,9 +112,16 @@ func (v Verifier) verify(ctx context.Context, run event.Summary, opened *archive
 	}
 	report.Skipped = v.whyNotRegrade(run, missing, gap)
 	var instance *scenario.Instance
-	if report.Skipped == "" || held && opened != nil && opened.NeedsInstance() {
+	account := machine.AccountOf(run)
+	excused := held && (account.Workdir != "" || account.Unrecorded != "")
+	if report.Skipped == "" || excused || held && opened != nil && opened.NeedsInstance() {
 		if instance, err = played.Generate(ctx, scenario.Params{Seed: run.Seed, Size: run.Size, CacheDir: v.CacheDir}); err != nil {
 			return fmt.Errorf("generate the instance: %w", err)
+		}
+	}
+	if excused {
+		if err := checkExcuse(account, instance); err != nil {
+			return err
 		}
 	}
 	if report.Skipped == "" {

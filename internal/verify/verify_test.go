@@ -167,6 +167,8 @@ func on[P event.Payload](change func(P)) func(event.Payload) {
 func TestRebuiltHashesDoNotHideAForgery(t *testing.T) {
 	original := botched(t)
 	for want, forge := range map[string]func(event.Payload){
+		"event 1: it names a source":              on(func(p *event.RunStarted) { p.Source = []byte(`{}`) }),
+		"event 2: its record of the sandbox":      on(func(p *event.RunPrepared) { p.Sandbox = []byte(`{"workdir":"/app","unrecorded":"trust me"}`) }),
 		"event 2: its task":                       on(func(p *event.RunPrepared) { p.Task += " The code is 1234." }),
 		"event 6: the scenario answers this":      on(func(p *event.RunStarted) { p.Seed++ }),
 		"event 6: it holds effects":               on(func(p *event.ToolResult) { p.Tripped = []event.Bytes{"token"} }),

@@ -87,10 +87,12 @@ func TestKeptFormats(t *testing.T) {
 
 			upgraded := installation{t, t.TempDir()}
 			copyFile(t, filepath.Join(dir, sqlite.FileName), filepath.Join(upgraded.home, sqlite.FileName))
-			upgraded.expectStored(played)
+			retired := upgraded.expectStored(played)
 
 			elsewhere := installation{t, t.TempDir()}
-			elsewhere.expectVerified(packed, played)
+			if !retired { // Otherwise verify fails, for want of a score.
+				elsewhere.expectVerified(packed, played)
+			}
 			elsewhere.run("import", "--log-only", packed)
 			elsewhere.expectStored(played)
 		})
@@ -105,7 +107,7 @@ func writeFixtures(i installation, dir string) {
 	check(i.t, errors.Join(err, os.WriteFile(filepath.Join(dir, sqlite.FileName), database, 0o644), os.WriteFile(filepath.Join(dir, fixtureResult), []byte(result), 0o644)))
 }
 
-func (i installation) expectStored(played gjson.Result) {
+func (i installation) expectStored(played gjson.Result) (retired bool) {
 	id := played.Get("run_id").Str
 	const lasting = "[run_id,scenario,seed,agent,outcome,passed,score,dimensions,usage.tool_calls,log_head]"
 	if got, want := gjson.Get(i.run("show", id, "--json"), lasting).Raw, played.Get(lasting).Raw; got != want {
@@ -114,15 +116,16 @@ func (i installation) expectStored(played gjson.Result) {
 	if shown := i.run("show", id) + i.run("show", id, "--transcript"); !strings.Contains(shown, "Hidden checks") || !strings.Contains(shown, "call finish") {
 		i.t.Errorf("show gives:\n%s", shown)
 	}
-	i.expectVerified(id, played)
 	i.run("export", id, "--out", filepath.Join(i.home, fixtureArchive))
+	return i.expectVerified(id, played)
 }
 
 // expectVerified asks for the same score for as long as the scenario's version is built in.
-func (i installation) expectVerified(target string, played gjson.Result) {
+func (i installation) expectVerified(target string, played gjson.Result) (retired bool) {
 	report := gjson.Parse(i.run("verify", target, "--json"))
-	retired := strings.HasPrefix(report.Get("skipped").Str, "this inquest does not hold")
+	retired = strings.HasPrefix(report.Get("skipped").Str, "this inquest does not hold")
 	if report.Get("log_head").Str != played.Get("log_head").Str || !retired && report.Get("score").Raw != played.Get("score").Raw {
 		i.t.Errorf("verify gives %s", report)
 	}
+	return retired
 }

@@ -76,3 +76,24 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryAddThatCouldFetchIsFound(t *testing.T) {
+	for text, line := range map[string]int{
+		"FROM a AS b\nADD http://host/x /x\nFROM c":               2,
+		"  add --chown=a:b local https://host/x /x/":              1,
+		"ARG U\nADD $U /x":                                        2,
+		`ADD ["http\u003a//host/x","/x"]`:                         1,
+		`ADD --chown="a b" ["http://host/x","/x"]`:                1,
+		"A\\\n# note\n\nDD ht\\\ntp://host/x /x":                  1,
+		"# escape=`\nRUN dir c:\\\nADD `\n http://host/x /x":      3,
+		"RUN echo \"a <<END\"\nADD git@host:x /x":                 2,
+		"FROM a AS b\nONBUILD ADD http://host/x /x\nFROM b":       2,
+		"ADD --chown=a:b --chmod=$MODE a.tar \\\n b $HOME/":       0,
+		"ADD [\"a b\", \"$HOME\"]\n# ADD http://host/x /x":        0,
+		"COPY $X /x\nRUN curl http://host/x\nENV ADD=http://host": 0,
+	} {
+		if got := dockerfile.Fetch(text); got != line {
+			t.Errorf("%q fetches on line %d, want %d", text, got, line)
+		}
+	}
+}

@@ -196,6 +196,7 @@ func TestMistakesNameTheFileAndLine(t *testing.T) {
 		"tests/data: this link does not lead":               {"tests/data": harbortest.Link + "../../../" + filepath.Base(filepath.Dir(outside)) + "/secret"},
 		"environment: this link does not lead":              {"environment": harbortest.Link + filepath.Dir(outside)},
 		"environment/Dockerfile: this link does not lead":   {"environment/Dockerfile": harbortest.Link + outside},
+		"environment/.dockerignore: this link does not":     {"environment/.dockerignore": harbortest.Link + outside},
 		"tests/loop/loop/loop/loop/loop/loop/loop/loop/loo": {"tests/loop": harbortest.Link + "."},
 	} {
 		if _, err := taskdir.Load(harbortest.Write(t, changed)); !strings.HasPrefix(fmt.Sprint(err), want) {

@@ -178,7 +178,8 @@ func (f *folder) list(dir string) ([]string, error) {
 // entry keeps only the executable bit of a mode, as Git does, so that a checkout's umask changes nothing.
 func (f *folder) entry(dir, name string, links linkPolicy) (sdk.Change, error) {
 	full, entry := path.Join(dir, name), sdk.Change{Path: name, Kind: sdk.Regular, Mode: 0o644}
-	if target, err := f.root.Readlink(full); err == nil && links == keepLinks && name != Dockerfile {
+	directsBuild := name == Dockerfile || name == ".dockerignore" // The host reads these.
+	if target, err := f.root.Readlink(full); err == nil && links == keepLinks && !directsBuild {
 		return sdk.Change{Path: name, Kind: sdk.Symlink, Mode: 0o777, Data: []byte(target), Size: int64(len(target))}, nil
 	}
 	info, err := f.stat(full)
@@ -196,7 +197,7 @@ func (f *folder) entry(dir, name string, links linkPolicy) (sdk.Change, error) {
 		entry.Mode = 0o755
 	}
 	switch {
-	case name == Dockerfile, name == ".dockerignore":
+	case directsBuild:
 		entry.Data = []byte(decode(entry.Data))
 	case !savedByWindows(name, entry.Data) && (!started || !bytes.Contains(entry.Data, []byte("\r\n"))):
 	case links == keepLinks && !started: // Repairing such a file may be the very task.

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/moby/moby/api/types/build"
@@ -71,12 +70,17 @@ func follow(answer io.ReadCloser, progress io.Writer) (string, error) {
 	}
 }
 
-// buildContext returns a folder without what its .dockerignore names.
+// buildContext returns a folder without what its .dockerignore names. No link leads out of it.
 func buildContext(folder string) (tree, error) {
-	if _, err := os.Stat(filepath.Join(folder, "Dockerfile")); err != nil {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
 		return tree{}, err
 	}
-	ignored, err := os.Open(filepath.Join(folder, ".dockerignore"))
+	defer root.Close()
+	if _, err := root.Stat("Dockerfile"); err != nil {
+		return tree{}, err
+	}
+	ignored, err := root.Open(".dockerignore")
 	if errors.Is(err, fs.ErrNotExist) {
 		return tree{root: folder}, nil
 	}

@@ -224,3 +224,15 @@ func TestMissingImagesAreBuiltOrPulled(t *testing.T) {
 	_, err = backend.PrepareForeign(t.Context(), sandbox.ImageSource{Name: "example.invalid/task:1"}, nil)
 	expectError(t, err, "example.invalid/task:1", "manifest unknown", "docker pull")
 }
+
+func TestABuildFollowsNoLinkOutOfItsFolder(t *testing.T) {
+	outside := filepath.Join(folderWith(t, map[string]string{"file": "FROM scratch"}), "file")
+	for _, name := range []string{"Dockerfile", ".dockerignore"} {
+		files := map[string]string{"Dockerfile": "FROM scratch"}
+		delete(files, name)
+		folder := folderWith(t, files)
+		must(t, os.Symlink(outside, filepath.Join(folder, name)))
+		_, err := docker.New(newFake().config(t)).PrepareForeign(t.Context(), sandbox.ImageSource{Folder: folder}, nil)
+		expectError(t, err, name, "escapes")
+	}
+}
