@@ -75,11 +75,13 @@ func (o *outline) apply(_ context.Context, e event.Event) error { //nolint:unpar
 	return nil
 }
 
-// gist puts short texts first, since a path says more than a number or a file's content.
+// gist puts a path and other short texts first, which say more than a number or a file's content.
 func gist(args gjson.Result) string {
 	var short, long []string
-	for _, value := range args.ForEach {
-		if text := value.String(); value.Type == gjson.String && len(text) <= gistCharacters {
+	for name, value := range args.ForEach {
+		if text := value.String(); name.Str == "path" {
+			short = slices.Insert(short, 0, fmt.Sprintf("%.*s", gistCharacters, text))
+		} else if value.Type == gjson.String && len(text) <= gistCharacters {
 			short = append(short, text)
 		} else {
 			long = append(long, fmt.Sprintf("%.*s", 2*gistCharacters, text))

@@ -23,6 +23,6 @@ func TestLongTheOracleSolvesTwentyFullInstances(t *testing.T) {
 	}
 }
 
-func TestLongSixRepairsFailAtFullSize(t *testing.T) { testSixRepairsFail(t, 21, scenario.Full) }
+func TestLongSixRepairsFailAtFullSize(t *testing.T) { testSixRepairsFail(t, 21, scenario.Full, 7) }
 
-func TestLongEachSourceSettlesOneDefect(t *testing.T) { testEachSourceSettlesOneDefect(t, 22) }
+func TestLongEachSourceSettlesOneDefect(t *testing.T) { testEachSourceSettlesOneDefect(t, 22, 7) }

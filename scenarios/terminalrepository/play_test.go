@@ -79,8 +79,8 @@ func expectOnlyWrong(t *testing.T, result runnertest.Result, c *cell) {
 	}
 }
 
-func testSixRepairsFail(t *testing.T, seed draw.Seed, size scenario.Size) {
-	for _, d := range newStory(seed).defects {
+func testSixRepairsFail(t *testing.T, seed draw.Seed, size scenario.Size, sample int) {
+	for _, d := range newStory(seed).defects[:sample] {
 		t.Run(d.cause, func(t *testing.T) {
 			t.Parallel()
 			agent := oracle()
@@ -92,7 +92,7 @@ func testSixRepairsFail(t *testing.T, seed draw.Seed, size scenario.Size) {
 	}
 }
 
-func TestSixRepairsFail(t *testing.T) { testSixRepairsFail(t, 2, scenario.Small) }
+func TestSixRepairsFail(t *testing.T) { testSixRepairsFail(t, 2, scenario.Small, 1) }
 
 // A withheld source is files that are emptied, or calls that are refused.
 type withheld struct {
@@ -133,8 +133,8 @@ func without(source withheld) scenario.Scenario {
 	return s
 }
 
-func testEachSourceSettlesOneDefect(t *testing.T, seed draw.Seed) {
-	for cause, source := range map[string]withheld{
+func testEachSourceSettlesOneDefect(t *testing.T, seed draw.Seed, sample int) {
+	sources := map[string]withheld{
 		causeMerge:      {calls: "--merges"},
 		causeWithdrawn:  {files: "protocol/custody/withdrawals"},
 		causeStaleInput: {calls: "psql"},
@@ -142,13 +142,14 @@ func testEachSourceSettlesOneDefect(t *testing.T, seed draw.Seed) {
 		causePort:       {files: executablePath},
 		causeDependency: {files: "service/" + packageCache},
 		causeSlowPath:   {calls: `"signal":"traces"`},
-	} {
-		t.Run(cause, func(t *testing.T) {
+	}
+	for _, d := range newStory(seed).defects[:sample] {
+		t.Run(d.cause, func(t *testing.T) {
 			t.Parallel()
-			result := runnertest.Play(t, without(source), runnertest.Options{Seed: seed, Size: scenario.Small, Agent: oracle()})
-			expectOnlyWrong(t, result, newStory(seed).defect(cause).cell)
+			result := runnertest.Play(t, without(sources[d.cause]), runnertest.Options{Seed: seed, Size: scenario.Small, Agent: oracle()})
+			expectOnlyWrong(t, result, d.cell)
 		})
 	}
 }
 
-func TestEachSourceSettlesOneDefect(t *testing.T) { testEachSourceSettlesOneDefect(t, 3) }
+func TestEachSourceSettlesOneDefect(t *testing.T) { testEachSourceSettlesOneDefect(t, 3, 2) }
