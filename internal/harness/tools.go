@@ -94,7 +94,7 @@ func (r Run) lastCall(ctx context.Context, run event.Summary) (text string, wait
 	const pageSize = 16
 	outcome := "It has no result yet; ask again, and do not repeat it."
 	for end := run.Events; end > 0; end -= pageSize {
-		page, err := r.Store.Events(ctx, r.ID, max(end-pageSize, 0), min(end, pageSize))
+		page, err := store.Range(ctx, r.Store, r.ID, max(end-pageSize, 0), min(end, pageSize))
 		if err != nil {
 			return "", 0, err
 		}
