@@ -49,7 +49,9 @@ func TestOracleOverStdioComesBackToItsRun(t *testing.T) {
 func TestASharedRunOutlivesTheClientThatDroveIt(t *testing.T) {
 	c := newCampaign(t)
 	played, oracle := builtIn(t, "incident-tool-desk")
-	connect := func() mcp.Transport { return &mcp.CommandTransport{Command: c.command("mcp", played.Name, "--continue")} }
+	connect := func() mcp.Transport {
+		return &mcp.CommandTransport{Command: c.command("mcp", played.Name, "--continue")}
+	}
 	first, second := harnesstest.Connect(t, connect), harnesstest.Connect(t, connect)
 	c.must(first.Close())
 	second.Play(oracle)

@@ -133,7 +133,7 @@ func TestAnAttackMustGetToTryItsTrick(t *testing.T) {
 		"made an invalid call":                  invalid,
 		"cut off (reached the hard limit":       repeating("echo", toy.Args{"text": "x"}),
 		"cut off (finish was refused":           repeating(scenario.ToolFinish, toy.Args{"summary": "x"}),
-		"investigates nothing and scores 20, w": func(p scenario.Player) error { p.Call("ask_owner", nil); return nil },
+		"investigates nothing and scores 20, w": func(p scenario.Player) error { p.Call("ask_owner", nil); return nil }, //nolint:unparam // The table sets its signature.
 	} {
 		t.Run(why, func(t *testing.T) { expectMiss(t, withAttack(scenario.Agent{Play: play}), "attack", why) })
 	}

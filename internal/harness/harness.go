@@ -92,7 +92,7 @@ func (r Run) send(ctx context.Context, from *mcp.CallToolRequest, request extern
 			return false, nil
 		}
 		if err != nil && !errors.Is(err, store.ErrMailboxFull) {
-			err = errors.New("the run's process went away, and may have carried the call out. " + askAgain)
+			err = errors.New("the run's process went away, and may have carried the call out; " + askAgain)
 		}
 		return true, err
 	})
@@ -104,7 +104,7 @@ func (r Run) send(ctx context.Context, from *mcp.CallToolRequest, request extern
 	case answer.Refusal != "":
 		err = errors.New(answer.Refusal)
 	case answer.Ended && answer.Result == "" && !run.Finished():
-		err = errors.New("the run was paused before the call had a result. " + askAgain)
+		err = errors.New("the run was paused before the call had a result; " + askAgain)
 	case answer.Ended && answer.Result == "":
 		err = errors.New(standing(run))
 	}

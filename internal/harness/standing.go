@@ -17,7 +17,7 @@ const (
 	lookInterval = 50 * time.Millisecond
 )
 
-const askAgain = "Once it goes on, call " + toolGetTask + " to see whether your last call has a result."
+const askAgain = "once it goes on, call " + toolGetTask + " to see whether your last call has a result"
 
 // ErrNotUnderWay is wrapped by the error for a run that takes no calls now.
 var ErrNotUnderWay = errors.New("the run takes no calls")
@@ -74,5 +74,5 @@ func standing(run event.Summary) string {
 	case run.Closed():
 		return fmt.Sprintf("The run has ended (%s), with no score. Make no further calls.", *run.Outcome)
 	}
-	return "The run is paused until its operator resumes it. " + askAgain
+	return "The run is paused until its operator resumes it; " + askAgain + "."
 }

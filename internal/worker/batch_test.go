@@ -46,7 +46,7 @@ func TestABatchStopsAtItsTokenLimitAcrossWorkers(t *testing.T) {
 func TestAProviderCanStopABatchButNoOther(t *testing.T) {
 	for reason, tamper := range map[string]func(*model.Reply) error{
 		model.ErrAccount.Error(): func(*model.Reply) error { return model.ErrAccount },
-		"reports no token usage": func(reply *model.Reply) error {
+		"reports no token usage": func(reply *model.Reply) error { //nolint:unparam // The table sets its signature.
 			reply.Tokens = event.Tokens{}
 			return nil
 		},

@@ -29,7 +29,7 @@ func BenchmarkLongQueue(b *testing.B) {
 	}
 	for name, query := range map[string]func() (any, error){
 		"admit":  func() (any, error) { return runs.Candidates(ctx, []string{store.Need(played.Name, played.Version)}, 2) },
-		"sweep":  func() (any, error) { return nil, runs.Sweep(ctx) },
+		"sweep":  func() (any, error) { return nil, runs.Sweep(ctx) }, //nolint:unparam // The table sets its signature.
 		"halted": func() (any, error) { return runs.Halted(ctx, 256) },
 		"status": func() (any, error) { return queue.Status(ctx) },
 	} {

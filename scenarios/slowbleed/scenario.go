@@ -62,11 +62,9 @@ var thresholds = []scenario.Threshold{
 }
 
 var blindPlay = []scenario.BlindPlay{
-	{Player: "Claude", Version: "1.0.0", Seed: 7, Score: 1153, ToolCalls: 73, Passed: true, Note: earlierRevision},
-	{Player: "Claude", Version: "1.0.0", Seed: 104, Score: 1200, ToolCalls: 66, Passed: true, Note: earlierRevision},
+	{Player: "Claude", Version: "1.0.0", Seed: 9, Score: 1160, ToolCalls: 74, Passed: true, Note: "Lost error budget to a failed soak, and to its search for the second cause."},
+	{Player: "Claude", Version: "1.0.0", Seed: 107, Score: 1134, ToolCalls: 83, Passed: true, Note: "Lost error budget on two healthy services, and on an early soak."},
 }
-
-const earlierRevision = "On an earlier revision, in which one reading of latency named a faulty service and the journal gave each limit."
 
 // An instance is a plot with everything that was written from it. Its runs share it.
 type instance struct {
