@@ -18,8 +18,7 @@ export function Meter({ label, value, max, tone = "accent", mark, text }: Props)
     <div className={styles.meter} data-tone={tone}>
       {text && (
         <div className={styles.legend} aria-hidden>
-          <span className="truncate">{label}</span>
-          <span className="numeric">{text}</span>
+          <span className="truncate">{label}</span> <span className="numeric">{text}</span>
         </div>
       )}
       <div

@@ -41,7 +41,7 @@ export function Total({ run, card, censored, anchor }: Props) {
             <button
               key={id}
               type="button"
-              aria-label={`${title || id} ${score} / ${max}`}
+              aria-label={`${title || id} ${format.number(score)} / ${format.number(max)}`}
               onClick={() => document.getElementById(anchor + id)?.scrollIntoView()}
             >
               <Meter
