@@ -3,6 +3,7 @@ import app from "@/app/locales/en";
 import admin from "@/features/admin/locales/en";
 import auth from "@/features/auth/locales/en";
 import catalog from "@/features/catalog/locales/en";
+import compare from "@/features/compare/locales/en";
 import credentials from "@/features/credentials/locales/en";
 import dashboard from "@/features/dashboard/locales/en";
 import launch from "@/features/launch/locales/en";
@@ -19,6 +20,7 @@ export default {
   auth,
   catalog,
   common,
+  compare,
   credentials,
   dashboard,
   errors,

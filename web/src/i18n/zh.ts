@@ -3,6 +3,7 @@ import app from "@/app/locales/zh";
 import admin from "@/features/admin/locales/zh";
 import auth from "@/features/auth/locales/zh";
 import catalog from "@/features/catalog/locales/zh";
+import compare from "@/features/compare/locales/zh";
 import credentials from "@/features/credentials/locales/zh";
 import dashboard from "@/features/dashboard/locales/zh";
 import launch from "@/features/launch/locales/zh";
@@ -20,6 +21,7 @@ export default {
   auth,
   catalog,
   common,
+  compare,
   credentials,
   dashboard,
   errors,

@@ -7,11 +7,14 @@ const [shownAtFirst, shownPerClick] = [5, 100];
 
 type LinkProps = Pick<ComponentProps<"a">, "className" | "title" | "style" | "aria-label"> & {
   seq: number;
+  /** Names the run, for a link from outside its page. */
+  run?: string;
   children: ReactNode;
 };
 
 /** Shows an event over the page. */
-export function EventLink({ seq, ...rest }: LinkProps) {
+export function EventLink({ seq, run, ...rest }: LinkProps) {
+  if (run) return <Link to="/runs/$runId" params={{ runId: run }} search={{ event: seq }} {...rest} />;
   return (
     <Link
       from="/runs/$runId"
@@ -24,7 +27,7 @@ export function EventLink({ seq, ...rest }: LinkProps) {
 }
 
 /** The numbers of the events behind something. */
-export function EventLinks({ events = [] }: { events?: readonly number[] }) {
+export function EventLinks({ events = [], run }: { events?: readonly number[]; run?: string }) {
   const { t } = useTranslation("run");
   const [shown, setShown] = useState(shownAtFirst);
   const all = [...new Set(events)];
@@ -33,7 +36,7 @@ export function EventLinks({ events = [] }: { events?: readonly number[] }) {
   return (
     <span className={styles.links}>
       {listed.map((seq) => (
-        <EventLink key={seq} seq={seq} className={styles.chip} aria-label={t("event.title", { seq })}>
+        <EventLink key={seq} seq={seq} run={run} className={styles.chip} aria-label={t("event.title", { seq })}>
           #{seq}
         </EventLink>
       ))}

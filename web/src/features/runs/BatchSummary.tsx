@@ -42,7 +42,7 @@ function Summary({ batch }: { batch: BatchDetail }) {
               {label}
             </Button>
           ))}
-          <LinkButton small icon={ChartNoAxesColumn} to="/compare">
+          <LinkButton small icon={ChartNoAxesColumn} to="/compare" search={{ batch: [batch.id] }}>
             {t("batch.compare")}
           </LinkButton>
           <ExportMenu of={{ batch: [batch.id] }} />

@@ -1,7 +1,7 @@
-import { Ban, Pause, Play, Trash2, Undo2, X } from "lucide-react";
+import { Ban, Columns2, Pause, Play, Trash2, Undo2, X } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import type { Run } from "@/api/schema";
-import { Button, IconButton } from "@/ui/Button";
+import { Button, IconButton, LinkButton } from "@/ui/Button";
 import styles from "./BulkBar.module.css";
 import { ExportMenu } from "./ExportMenu";
 import { useRunAction } from "./useRunAction";
@@ -16,7 +16,7 @@ const actions = [
 
 /** Offers each action that applies to any of the chosen runs, and applies it to just those. */
 export function BulkBar({ runs, onClear }: { runs: Run[]; onClear: () => void }) {
-  const { t } = useTranslation("runs");
+  const { t } = useTranslation(["runs", "compare"]);
   const { act, pending } = useRunAction();
   return (
     <div role="group" aria-label={t("bulk")} className={styles.bar}>
@@ -38,6 +38,11 @@ export function BulkBar({ runs, onClear }: { runs: Run[]; onClear: () => void })
           )
         );
       })}
+      {runs.length === 2 && (
+        <LinkButton small icon={Columns2} to="/compare/runs" search={{ a: runs[0]?.run_id, b: runs[1]?.run_id }}>
+          {t("compare:sides.title")}
+        </LinkButton>
+      )}
       <ExportMenu of={{ run: runs.map((run) => run.run_id) }} />
       <IconButton small icon={X} label={t("clearSelection")} onClick={onClear} />
     </div>

@@ -1,12 +1,10 @@
 import { X } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
-import { useAccount } from "@/api/session";
 import { Button } from "@/ui/Button";
-import { Select } from "@/ui/Field";
 import { Row } from "@/ui/Layout";
 import { SearchInput } from "@/ui/SearchInput";
-import styles from "./Filters.module.css";
+import { FilterSelect, type Options, OwnerFilter } from "./FilterSelect";
 import { isFiltered, type RunSearch, statusNames } from "./search";
 
 interface Props {
@@ -17,37 +15,17 @@ interface Props {
 
 export function Filters({ search, onChange, onClear }: Props) {
   const { t } = useTranslation(["runs", "common"]);
-  const account = useAccount();
-  const admin = account?.role === "admin";
   const facets = api.useQuery("get", "/api/v1/runs/facets", { params: { query: { deleted: search.deleted } } }).data;
-  const accounts = api.useQuery(
-    "get",
-    "/api/v1/accounts",
-    { params: { query: { limit: 500 } } },
-    { enabled: admin },
-  ).data;
 
-  function filter(key: "status" | "scenario" | "label" | "owner", options: [value: string, label: string][]) {
-    const value = search[key];
-    const listed = !value || options.some(([option]) => option === value);
-    return (
-      <Select
-        aria-label={t(`columns.${key}`)}
-        className={styles.filter}
-        data-set={Boolean(value)}
-        value={value ?? ""}
-        onChange={(event) => onChange({ [key]: event.target.value || undefined })}
-      >
-        <option value="">{t(`filters.${key}`)}</option>
-        {!listed && <option value={value}>{value}</option>}
-        {options.map(([option, label]) => (
-          <option key={option} value={option}>
-            {label}
-          </option>
-        ))}
-      </Select>
-    );
-  }
+  const filter = (key: "status" | "scenario" | "label", options: Options) => (
+    <FilterSelect
+      label={t(`columns.${key}`)}
+      any={t(`filters.${key}`)}
+      options={options}
+      value={search[key]}
+      onChange={(value) => onChange({ [key]: value })}
+    />
+  );
   const plain = (values: string[] = []) => values.map((value): [string, string] => [value, value]);
 
   return (
@@ -63,11 +41,7 @@ export function Filters({ search, onChange, onClear }: Props) {
       )}
       {filter("scenario", plain(facets?.scenarios))}
       {filter("label", plain(facets?.labels))}
-      {admin &&
-        filter("owner", [
-          ["command-line", t("commandLine")],
-          ...(accounts?.accounts ?? []).map(({ id, name }): [string, string] => [id, name]),
-        ])}
+      <OwnerFilter value={search.owner} onChange={(owner) => onChange({ owner })} />
       {isFiltered(search) && (
         <Button variant="ghost" icon={X} onClick={onClear}>
           {t("filters.clear")}
