@@ -17,9 +17,10 @@ CLEAN_INQUEST := env -i PATH="$(PATH)" HOME="$(CURDIR)/.tools/home" INQUEST_CACH
 # The guest runs in the sandbox, which is Linux on any host.
 BUILD := go build -o bin/ ./cmd/inquest && GOOS=linux go build -o bin/ ./cmd/inquest-guest
 CONSOLE := internal/console/dist/app/index.html
+PLAYWRIGHT := cd web && INQUEST_CACHE="$(TEST_CACHE)" npx playwright test
 WEB_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build programs console-checks install demo test test-long campaigns fuzz mutants scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
+.PHONY: build programs console-checks browser-programs browser-tests install demo test test-long campaigns fuzz mutants scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
 
 build: $(CONSOLE)
 	$(BUILD)
@@ -37,6 +38,13 @@ console-checks: $(WEB_MODULES)
 	npm --prefix web run --silent schema
 	npm --prefix web run --silent lint
 
+browser-programs: check-packages build
+	@scripts/install-missing.sh chromium:chromium
+	go build -o .tools/e2e/ ./scripts/fakeprovider ./internal/replay/replaytest/longrun
+
+browser-tests: browser-programs
+	$(PLAYWRIGHT) --project journey
+
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install bin/inquest bin/inquest-guest "$(DESTDIR)$(PREFIX)/bin"
@@ -44,7 +52,7 @@ install: build
 demo: $(if $(filter Linux,$(shell uname)),sandbox-packages) programs
 	bin/inquest run terminal-repository --agent oracle --seed 7
 
-test: lint scenario-validate $(SEAWEEDFS) node_modules/.package-lock.json
+test: lint scenario-validate browser-tests $(SEAWEEDFS) node_modules/.package-lock.json
 	npm --prefix web test --silent
 	npm --prefix web run --silent size
 	go test -vet=off -timeout 15m ./... # The linter has vetted them.
@@ -75,11 +83,12 @@ calibrate: check-packages build
 reproduce:
 	go run ./scenarios/reference/internal/ablation
 
-bench: check-packages build
+bench: browser-programs
 	go test -run '^$$' -bench . -benchtime 5x -p 1 ./scenarios/terminalrepository ./scenarios/counterfeitrelease ./scenarios/slowbleed
 	go test -p 1 -run '^$$' -bench . ./internal/sandbox/bubblewrap ./scenario/browser ./internal/archive ./internal/cache
 	go test -p 1 -run '^$$' -bench . ./internal/store/...
 	go test -run '^$$' -bench 'Crowded|LongRun|UnderStreams' ./internal/server
+	$(PLAYWRIGHT) --project bench
 	go test -run '^$$' -bench Compare -benchtime 5x ./internal/cli
 	go test -run '^$$' -bench . -benchtime 3x .
 	bash -c 'time $(CLEAN_INQUEST) audit reference >/dev/null'
