@@ -46,29 +46,29 @@ test(`a run of ${events} events`, async ({ browser }) => {
   await installation.start();
   try {
     const options = { baseURL: installation.url, viewport: { width: 1360, height: 860 } };
-    const first = await browser.newContext(options);
+    // One window throughout, since opening another keeps Chromium busy for a second.
+    const page = await browser.newPage(options);
+    const devtools = await page.context().newCDPSession(page);
     await expect(
-      await first.request.post("/api/v1/setup", { data: { name: "ada", password: "correct horse" } }),
+      await page.request.post("/api/v1/setup", { data: { name: "ada", password: "correct horse" } }),
     ).toBeOK();
-    const signedIn = { ...options, storageState: await first.storageState() };
 
     for (const [tab, selector] of Object.entries(tabs)) {
       const [cold, warm]: [number[], number[]] = [[], []];
       for (let round = 0; round < rounds; round++) {
         await installation.stop();
         await installation.start();
-        const page = await browser.newPage(signedIn);
+        await devtools.send("Network.clearBrowserCache");
         cold.push(await open(page, `${path}?tab=${tab}`, selector));
         await page.goto("about:blank");
         warm.push(await open(page, `${path}?tab=${tab}`, selector));
-        await page.close();
+        await page.goto("about:blank");
       }
       console.log(
-        `${tab}: ${quantile(cold, 0.5)} ms with a new server and browser cache, ${quantile(warm, 0.5)} ms again`,
+        `${tab}: ${quantile(cold, 0.5)} ms after a restart and with no cache, ${quantile(warm, 0.5)} ms again`,
       );
     }
 
-    const page = await browser.newPage(signedIn);
     await open(page, `${path}?tab=replay`, tabs.replay);
     await expect(page.getByRole("status")).toHaveCount(0);
     // A wheel's pace, and one at which every row in view is new.
