@@ -20,7 +20,7 @@ CONSOLE := internal/console/dist/app/index.html
 PLAYWRIGHT := cd web && INQUEST_CACHE="$(TEST_CACHE)" npx playwright test
 WEB_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build programs console-checks browser-programs browser-tests install demo test test-long campaigns fuzz mutants scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
+.PHONY: build programs console-checks browser-programs browser-tests install demo test compile test-tools test-long campaigns fuzz mutants scenario-validate calibrate reproduce bench lint sandbox-packages check-packages
 
 build: $(CONSOLE)
 	$(BUILD)
@@ -52,10 +52,23 @@ install: build
 demo: $(if $(filter Linux,$(shell uname)),sandbox-packages) programs
 	bin/inquest run terminal-repository --agent oracle --seed 7
 
-test: lint scenario-validate browser-tests $(SEAWEEDFS) node_modules/.package-lock.json
+# Downloads and the image's build leave a core idle, so each step has something to do beside them.
+test:
+	$(MAKE) -j2 compile test-tools
+	$(MAKE) build
+	$(MAKE) -j2 lint scenario-validate
+	$(MAKE) browser-tests
 	npm --prefix web test --silent
 	npm --prefix web run --silent size
-	go test -vet=off -timeout 15m ./... # The linter has vetted them.
+	go test -vet=off -p 4 -timeout 15m ./... # The linter has vetted them, and many mostly wait.
+
+compile:
+	go list -deps -test -export ./... >/dev/null
+
+# One at a time, since apt allows no more.
+test-tools:
+	$(MAKE) -j1 check-packages $(LINT) $(SEAWEEDFS) node_modules/.package-lock.json $(WEB_MODULES)
+	@scripts/install-missing.sh chromium:chromium
 
 # Each part runs whatever became of the others, and can be repeated by itself.
 test-long:
