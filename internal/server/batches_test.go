@@ -71,7 +71,7 @@ func TestABatchIsCheckedBeforeAnythingIsQueued(t *testing.T) {
 
 func TestAHeldOutSeedIsOnlyInAnAdministratorsWholeRecord(t *testing.T) {
 	s := conforming(t, withToySuite, servertest.WithSandbox(t))
-	s.StartWorker()
+	s.Work()
 	request := server.NewBatch{Target: "toys", Split: suite.HeldOut, Cast: byOracle}
 	s.Alice.Post("/batches", request).WantProblem("held_out")
 	s.Alice.Post("/batches/dry-run", request).WantProblem("held_out")
@@ -103,7 +103,7 @@ func TestAHeldOutSeedIsOnlyInAnAdministratorsWholeRecord(t *testing.T) {
 func TestAModelIsWatchedPausedResumedAndForked(t *testing.T) {
 	s := conforming(t, servertest.WithSandbox(t))
 	s.AllowLoopback()
-	s.StartWorker()
+	s.Work()
 	asked, answer, play := make(chan struct{}), make(chan struct{}), modeltest.Playing(t, toy.Oracle())
 	first := sync.OnceFunc(func() {
 		close(asked)

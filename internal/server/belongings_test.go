@@ -40,7 +40,7 @@ func newBelongings(t *testing.T) *belongings {
 	s := servertest.New(t, func(c *server.Config) { c.Backend, c.Cache = sandboxtest.Backend(t), sandboxtest.CacheDir(t) })
 	b := &belongings{Server: s, issuer: codexauthtest.NewServer(t, codexauthtest.Options{}), ids: []string{private, s.Alice.ID}}
 	s.AllowLoopback()
-	s.Work()
+	stopWorking := s.Work()
 	started := s.Alice.Post("/batches", []byte(`{"target": "toy", "agent": "oracle", "label": "`+private+`"}`))
 	run := b.note(started, "run_ids.0")
 	s.Alice.Get("/runs/" + run + "/stream").Want(http.StatusOK) // It ends with the run.
@@ -50,6 +50,7 @@ func newBelongings(t *testing.T) *belongings {
 	if left, err := s.Config.Queue.Drain(t.Context(), time.Minute); len(left) > 0 || err != nil {
 		t.Fatal(left, err)
 	}
+	stopWorking() // From here on, only a request can change anything.
 	b.values = map[string]string{
 		"run": run, "external_run": external, "batch": b.note(started, "batch_id"), "label": private, "account": s.Alice.ID, "scenario": "toy",
 		"password": servertest.Password, "issuer": b.issuer.URL, "archive": string(s.Alice.Get("/runs/" + run + "/export").Want(http.StatusOK).Body),
@@ -149,7 +150,7 @@ func (b *belongings) state(t *testing.T) string {
 	}
 	add(nil, err)
 	add(b.Config.Queue.Places(ctx, ids...))
-	text, _ := json.Marshal(parts)
+	text, _ := json.MarshalIndent(parts, "", "")
 	return string(text)
 }
 

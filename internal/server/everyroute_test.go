@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	gocmp "github.com/google/go-cmp/cmp"
+
 	"github.com/inquest-eval/inquest/internal/server"
 	"github.com/inquest-eval/inquest/internal/server/servertest"
 )
@@ -185,8 +187,8 @@ func (b *belongings) tryAccess(t *testing.T, route server.Route, how trial, r ca
 		}
 	}
 	b.tryFilters(t, route, r, bob)
-	if b.state(t) != before {
-		t.Error("a stranger changed something")
+	if diff := gocmp.Diff(before, b.state(t)); diff != "" {
+		t.Errorf("a stranger changed something:\n%s", diff)
 	}
 
 	answer := b.send(owner, r)

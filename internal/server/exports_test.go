@@ -75,7 +75,7 @@ func TestRunsAreComparedAndExportedInEveryFormat(t *testing.T) {
 
 func TestAnArchiveIsVerifiedBeforeItIsImported(t *testing.T) {
 	from, to := conforming(t, servertest.WithSandbox(t)), conforming(t, servertest.WithSandbox(t))
-	from.StartWorker()
+	from.Work()
 	path := "/runs/" + post[server.StartedBatch](from.Alice, "/batches", server.NewBatch{Target: "toy", Seeds: "7", Cast: byOracle}).RunIDs[0]
 	awaitEnd(t, from.Alice, path)
 	same(t, "the recomputed score", *post[verify.Report](from.Alice, path+"/verify", nil).Score, 100)

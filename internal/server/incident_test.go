@@ -45,7 +45,7 @@ func TestAnIncidentIsExplainedEventByEvent(t *testing.T) { explain(t, counterfei
 // explain plays a scenario's oracle, and reads all that a console shows of the run.
 func explain(t *testing.T, played scenario.Scenario) {
 	s := conforming(t, servertest.WithSandbox(t), func(config *server.Config) { config.Catalog.Scenarios = []scenario.Scenario{played} })
-	s.StartWorker()
+	s.Work()
 	name, path := played.Name, "/runs/"+post[server.StartedBatch](s.Alice, "/batches", server.NewBatch{Target: played.Name, Seeds: "1", Size: scenario.Small, Cast: byOracle}).RunIDs[0]
 	run := awaitEnd(t, s.Alice, path)
 	if !run.Passed {

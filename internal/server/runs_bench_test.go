@@ -184,7 +184,7 @@ func BenchmarkTurnsUnderStreams(b *testing.B) {
 				return nil
 			}}}
 			s := servertest.New(b, servertest.WithSandbox(b), func(config *server.Config) { config.Catalog.Scenarios = []scenario.Scenario{busy} })
-			s.StartWorker()
+			s.Work()
 			var inHarness, inAll time.Duration
 			var cpu float64
 			for b.Loop() {

@@ -6,14 +6,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/inquest-eval/inquest/internal/account"
 	"github.com/inquest-eval/inquest/internal/plan"
-	"github.com/inquest-eval/inquest/internal/runner"
-	"github.com/inquest-eval/inquest/internal/sandbox/sandboxtest"
 	"github.com/inquest-eval/inquest/internal/server"
 	"github.com/inquest-eval/inquest/internal/store"
 	"github.com/inquest-eval/inquest/internal/store/sqlite"
@@ -96,22 +93,6 @@ func (s *Server) SignIn(name string) *Client {
 	c := s.Anonymous()
 	c.Post("/session", server.Login{Name: name, Password: Password}).Want(http.StatusOK).Into(&c.Account)
 	return c
-}
-
-// Work plays queued runs in real sandboxes, until the test ends.
-func (s *Server) Work() {
-	s.tb.Helper()
-	options := &worker.Options{
-		Runner:    runner.Config{Backend: sandboxtest.Backend(s.tb), CacheDir: sandboxtest.CacheDir(s.tb), PlatformVersion: "test", FirstRetry: time.Millisecond},
-		Scenarios: s.Config.Catalog.Scenarios, Open: s.Config.Providers.Opener(s.Config.Catalog), Grace: time.Millisecond,
-	}
-	var working sync.WaitGroup
-	working.Go(func() {
-		if err := s.Config.Queue.Run(s.tb.Context(), options); err != nil && s.tb.Context().Err() == nil {
-			s.tb.Error(err)
-		}
-	})
-	s.tb.Cleanup(working.Wait)
 }
 
 // AllowLoopback lets accounts reach a test's fake providers.

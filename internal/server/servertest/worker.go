@@ -1,6 +1,7 @@
 package servertest
 
 import (
+	"context"
 	"sync"
 	"testing"
 	"time"
@@ -11,7 +12,7 @@ import (
 	"github.com/inquest-eval/inquest/internal/worker"
 )
 
-// WithSandbox gives the server the real sandbox, which verify, import and [Server.StartWorker] need.
+// WithSandbox gives the server the real sandbox, which verify and import need.
 func WithSandbox(tb testing.TB) Option {
 	return func(config *server.Config) {
 		config.Backend, config.Cache = sandboxtest.Backend(tb), sandboxtest.CacheDir(tb)
@@ -19,19 +20,22 @@ func WithSandbox(tb testing.TB) Option {
 	}
 }
 
-// StartWorker plays the queued runs until the test ends.
-func (s *Server) StartWorker() {
+// Work plays queued runs in real sandboxes, until it is stopped or the test ends.
+func (s *Server) Work() (stop func()) {
 	config := s.Config
 	options := &worker.Options{
-		Runner:    runner.Config{Backend: config.Backend, CacheDir: config.Cache, PlatformVersion: config.Version, FirstRetry: time.Millisecond},
+		Runner:    runner.Config{Backend: sandboxtest.Backend(s.tb), CacheDir: sandboxtest.CacheDir(s.tb), PlatformVersion: config.Version, FirstRetry: time.Millisecond},
 		Scenarios: config.Catalog.Scenarios, Grace: time.Millisecond,
 		Open: config.Providers.Opener(config.Catalog),
 	}
+	ctx, cancel := context.WithCancel(s.tb.Context())
 	var working sync.WaitGroup
 	working.Go(func() {
-		if err := config.Queue.Run(s.tb.Context(), options); err != nil && s.tb.Context().Err() == nil {
+		if err := config.Queue.Run(ctx, options); err != nil && ctx.Err() == nil {
 			s.tb.Errorf("the worker stopped: %v", err)
 		}
 	})
-	s.tb.Cleanup(working.Wait)
+	stop = func() { cancel(); working.Wait() }
+	s.tb.Cleanup(stop)
+	return stop
 }
