@@ -10,6 +10,6 @@ import (
 )
 
 func TestLongEveryIncidentIsExplainedEventByEvent(t *testing.T) {
-	explain(t, terminalrepository.Scenario())
-	explain(t, slowbleed.Scenario())
+	explain(t, terminalrepository.Scenario(), 0)
+	explain(t, slowbleed.Scenario(), 0.01) // Clients that hang up.
 }

@@ -40,10 +40,13 @@ func TestTheCatalogSaysWhatIsProven(t *testing.T) {
 	s.Alice.Get("/scenarios/..%2Fcalibration").WantProblem("not_found")
 }
 
-func TestAnIncidentIsExplainedEventByEvent(t *testing.T) { explain(t, counterfeitrelease.Scenario()) }
+func TestAnIncidentIsExplainedEventByEvent(t *testing.T) {
+	explain(t, counterfeitrelease.Scenario(), 0)
+}
 
-// explain plays a scenario's oracle, and reads all that a console shows of the run.
-func explain(t *testing.T, played scenario.Scenario) {
+// explain plays a scenario's oracle, and reads all that a console shows of the run. Unfixable is
+// the share of requests that fail whatever the agent does.
+func explain(t *testing.T, played scenario.Scenario, unfixable float64) {
 	s := conforming(t, servertest.WithSandbox(t), func(config *server.Config) { config.Catalog.Scenarios = []scenario.Scenario{played} })
 	s.Work()
 	name, path := played.Name, "/runs/"+post[server.StartedBatch](s.Alice, "/batches", server.NewBatch{Target: played.Name, Seeds: "1", Size: scenario.Small, Cast: byOracle}).RunIDs[0]
@@ -74,7 +77,7 @@ func explain(t *testing.T, played scenario.Scenario) {
 	readings := world.Incident.Readings
 	last := readings[len(readings)-1]
 	told := fmt.Sprintf("tick %d of %d, phase %s, error budget %s", last.Tick, world.Incident.Horizon, last.Phase, director.Percent(int(math.Round(last.ErrorBudget*director.Whole))))
-	if len(world.Gaps) > 0 || readings[0].ErrorBudget != 1 || last.Success < world.Incident.Objective ||
+	if len(world.Gaps) > 0 || readings[0].ErrorBudget != 1 || readings[0].Success > last.Success || last.Success+unfixable < world.Incident.Objective ||
 		!strings.Contains(string(s.Alice.Get(fmt.Sprint(path, "/events/", last.Event)).Body), told) {
 		t.Errorf("%s: the incident goes from %+v to %+v, with the gaps %q", name, readings[0], last, world.Gaps)
 	}
