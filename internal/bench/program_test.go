@@ -2,6 +2,7 @@ package bench
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/inquest-eval/inquest"
+	"github.com/inquest-eval/inquest/internal/cache"
 	"github.com/inquest-eval/inquest/internal/event"
 	"github.com/inquest-eval/inquest/internal/sandbox/sandboxtest"
 )
@@ -24,12 +26,14 @@ func TestMain(m *testing.M) {
 type program struct {
 	b    *testing.B
 	home string
+	// cacheLimit is in bytes.
+	cacheLimit int64
 }
 
 func newProgram(b *testing.B) program {
 	sandboxtest.Backend(b)
 	sandboxtest.InstallGuest(b)
-	return program{b, b.TempDir()}
+	return program{b, b.TempDir(), cache.DefaultLimit}
 }
 
 type result struct {
@@ -42,7 +46,8 @@ func (p program) play(against *provider, flags ...string) (runs []result) {
 	p.b.Helper()
 	cmd := exec.CommandContext(p.b.Context(), "inquest", slices.Concat(
 		[]string{"run", "terminal-repository", "--json", "--model", "compatible/m", "--base-url", against.url, "--max-requests", "0"}, flags)...)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "INQUEST_HOME=" + p.home, "INQUEST_CACHE=" + sandboxtest.CacheDir(p.b)}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "INQUEST_HOME=" + p.home, "INQUEST_CACHE=" + sandboxtest.CacheDir(p.b),
+		fmt.Sprintf("%s=%d", cache.LimitVariable, p.cacheLimit)}
 	var progress strings.Builder
 	cmd.Stderr = &progress
 	output, err := cmd.StdoutPipe()

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/inquest-eval/inquest/internal/cache"
 	"github.com/inquest-eval/inquest/internal/sandbox/sandboxtest"
 	"github.com/inquest-eval/inquest/scenario"
 	"github.com/inquest-eval/inquest/scenario/draw"
@@ -20,11 +21,14 @@ import (
 func newSeed() draw.Seed { return draw.Seed(rand.Uint64N(uint64(draw.MaxSeed) / 2)) }
 
 // BenchmarkStart times a new process until its model holds the result of a search, and then of a
-// command. A second process plays the seed again, and then repeats it.
+// command. A second process plays the seed again, and then repeats it. A third plays a new seed
+// with the cache at its limit.
 func BenchmarkStart(b *testing.B) {
 	p := newProgram(b)
 	times := map[string][]time.Duration{}
-	start := func(seed draw.Seed, kinds ...string) {
+	cached := func() int64 { return cache.Size(cache.List(sandboxtest.CacheDir(b))) }
+	start := func(seed draw.Seed, cacheLimit int64, kinds ...string) {
+		p.cacheLimit = cacheLimit
 		against, started := newProvider(b, calling(search, runTrue), 0), time.Now()
 		for i, run := range p.play(against, "--seed", fmt.Sprint(seed), "--repeat", fmt.Sprint(len(kinds))) {
 			for turn, until := range []string{"turn", "search", "command"} {
@@ -33,13 +37,20 @@ func BenchmarkStart(b *testing.B) {
 			}
 			started = run.printed
 		}
+		unit := fmt.Sprintf("ms-%s-exit", kinds[0])
+		times[unit] = append(times[unit], time.Since(started))
+		if size := cached(); size > cacheLimit {
+			b.Fatalf("the cache holds %d bytes, and its limit is %d", size, cacheLimit)
+		}
 	}
-	start(0, "warming") // Builds the browser's index, which all seeds share.
+	const roomy = 1 << 50
+	start(0, roomy, "warming") // Builds the browser's index, which all seeds share.
 	clear(times)
 	for b.Loop() {
 		seed := newSeed()
-		start(seed, "new")
-		start(seed, "again", "repeat")
+		start(seed, roomy, "new")
+		start(seed, roomy, "again", "repeat")
+		start(newSeed(), cached(), "full")
 		times["ms-baseline"] = append(times["ms-baseline"], fastImport(b, seed))
 	}
 	for unit, took := range times {

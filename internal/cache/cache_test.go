@@ -17,7 +17,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/inquest-eval/inquest/internal/cache"
-	"github.com/inquest-eval/inquest/internal/sandbox"
 	"github.com/inquest-eval/inquest/internal/sandbox/hostdir"
 	"github.com/inquest-eval/inquest/scenario"
 )
@@ -114,29 +113,18 @@ func TestWhatMayBeInUseStays(t *testing.T) {
 	}
 }
 
-// stager is a backend that only stages.
-type stager struct {
-	sandbox.Backend
-	store hostdir.Store
-}
-
-func (s stager) Stage(ctx context.Context, files []scenario.File) (string, error) {
-	return s.store.Stage(ctx, files)
-}
-
 func TestAStagedInstanceStaysUntilItIsDropped(t *testing.T) {
-	t.Setenv(cache.LimitVariable, "0")
 	dir := t.TempDir()
 	old := used(base(dir, 1), 1)
-	backend := hostdir.Bounded(stager{store: hostdir.Store{Dir: filepath.Join(dir, "sandbox")}}, dir)
-	// Each stages its files again and again, while the others' staging prunes all that it can.
+	store := hostdir.Store{Dir: filepath.Join(dir, "sandbox")}
+	// Each stages its files again and again, while the others prune all that they can.
 	var users sync.WaitGroup
 	for user := range 4 {
 		users.Go(func() {
 			for round := range 25 {
 				ctx, cancel := context.WithCancel(t.Context())
 				files := []scenario.File{{Path: "file", Data: fmt.Append(nil, (user+round)%6)}}
-				tree := must(backend.Stage(ctx, files))
+				tree := must(store.Stage(ctx, files))
 				cancel()
 				runtime.GC()
 				must(cache.Prune(t.Context(), dir, 0))

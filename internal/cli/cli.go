@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inquest-eval/inquest/internal/cache"
 	"github.com/inquest-eval/inquest/internal/harbor"
 	"github.com/inquest-eval/inquest/internal/plan"
 	"github.com/inquest-eval/inquest/internal/printable"
@@ -21,6 +22,7 @@ import (
 type app struct {
 	version   string
 	catalog   plan.Catalog
+	pruner    *cache.Pruner
 	json, yes bool
 	// reopened holds the tasks of stored runs, and tasksBringImages spares the building of Inquest's own.
 	reopened         map[string]*harbor.Task
@@ -38,7 +40,8 @@ func Main(version string, catalog plan.Catalog, args []string) int {
 	}
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 
-	a := &app{version: version, catalog: catalog, reopened: map[string]*harbor.Task{}}
+	a := &app{version: version, catalog: catalog, pruner: cache.StartPruner(ctx, cacheDir()), reopened: map[string]*harbor.Task{}}
+	defer a.pruner.Close()
 	command, err := a.root(args).ExecuteContextC(ctx)
 	if err == nil {
 		return exitOK

@@ -28,7 +28,7 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) doctor(cmd *cobra.Command, prepare bool) error {
-	ctx, out, backend := cmd.Context(), cmd.OutOrStdout(), newBackend()
+	ctx, out, backend := cmd.Context(), cmd.OutOrStdout(), a.newBackend()
 	if prepare {
 		if _, err := backend.Prepare(ctx, cmd.ErrOrStderr()); err != nil {
 			return err

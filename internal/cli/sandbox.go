@@ -57,7 +57,7 @@ func checkSandbox(name string) error {
 	return errors.New("choose bubblewrap or docker")
 }
 
-func newBackend() sandbox.Backend { return hostdir.Bounded(chosenBackend(), cacheDir()) }
+func (a *app) newBackend() sandbox.Backend { return hostdir.Bounded(chosenBackend(), a.pruner) }
 
 func chosenBackend() sandbox.ImageKeeper {
 	if chosenSandbox() == "docker" {
@@ -82,7 +82,7 @@ func (a *app) chooseBackend(terms harbor.Terms) error {
 
 func (a *app) backend() sandbox.Backend {
 	if a.tasksBringImages {
-		return harbor.WithoutOwnImage(newBackend())
+		return harbor.WithoutOwnImage(a.newBackend())
 	}
-	return newBackend()
+	return a.newBackend()
 }

@@ -54,7 +54,7 @@ func (a *app) serve(cmd *cobra.Command, flags *serveFlags) error {
 	log, manager := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), newManager(runs)
 	config.Version, config.Store, config.Catalog, config.Log, config.Home, config.Cache = a.version, runs, a.catalog, log, homeDir(), cacheDir()
 	config.Providers = account.NewProviders(runs, manager.Vault, manager.AntigravityHome)
-	config.Backend, config.HeldOutSecret = newBackend(), func() ([]byte, error) { return heldOutSecret(cmd.ErrOrStderr()) }
+	config.Backend, config.HeldOutSecret = a.newBackend(), func() ([]byte, error) { return heldOutSecret(cmd.ErrOrStderr()) }
 	config.Queue = worker.New(worker.Config{Store: runs, Version: a.version, Log: log})
 	if err := a.announce(cmd, config, listener.Addr().(*net.TCPAddr)); err != nil {
 		return err

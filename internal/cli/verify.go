@@ -42,7 +42,7 @@ func (a *app) verifyCommand() *cobra.Command {
 
 func (a *app) verifier(cmd *cobra.Command, logOnly bool) verify.Verifier {
 	limitMemory(1)
-	return verify.Verifier{Backend: newBackend(), Scenarios: a.catalog.Scenarios, CacheDir: cacheDir(), Progress: cmd.ErrOrStderr(), LogOnly: logOnly}
+	return verify.Verifier{Backend: a.newBackend(), Scenarios: a.catalog.Scenarios, CacheDir: cacheDir(), Progress: cmd.ErrOrStderr(), LogOnly: logOnly}
 }
 
 // A verdict is one line of "verify --json".

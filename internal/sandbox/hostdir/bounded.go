@@ -9,12 +9,14 @@ import (
 	"github.com/inquest-eval/inquest/scenario"
 )
 
-// Bounded returns a backend that prunes the cache in dir to [cache.Limit] whenever it may have grown.
-func Bounded(backend sandbox.Backend, dir string) sandbox.Backend { return bounded{backend, dir} }
+// Bounded returns a backend that has its cache pruned whenever it may have grown.
+func Bounded(backend sandbox.Backend, pruner *cache.Pruner) sandbox.Backend {
+	return bounded{backend, pruner}
+}
 
 type bounded struct {
 	sandbox.Backend
-	dir string
+	pruner *cache.Pruner
 }
 
 func (b bounded) Unwrap() sandbox.Backend { return b.Backend }
@@ -23,18 +25,11 @@ func (b bounded) Prepare(ctx context.Context, progress io.Writer) (sandbox.Repor
 	if _, err := cache.Limit(); err != nil {
 		return sandbox.Report{}, err
 	}
-	defer b.prune(ctx)
+	defer b.pruner.Request(ctx)
 	return b.Backend.Prepare(ctx, progress)
 }
 
 func (b bounded) Stage(ctx context.Context, files []scenario.File) (string, error) {
-	defer b.prune(ctx)
+	defer b.pruner.Request(ctx)
 	return b.Backend.Stage(ctx, files)
-}
-
-// prune never fails a run. "inquest cache prune" says what cannot be removed.
-func (b bounded) prune(ctx context.Context) {
-	if limit, err := cache.Limit(); err == nil {
-		_, _ = cache.Prune(ctx, b.dir, limit)
-	}
 }
