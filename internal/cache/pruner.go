@@ -14,13 +14,16 @@ const (
 
 // A Pruner prunes a cache to [Limit] in the background, since removing one instance can take a second.
 type Pruner struct {
-	backlog       chan struct{}
-	closing, done chan struct{}
+	backlog, hurry chan struct{}
+	closing, done  chan struct{}
 }
 
 // StartPruner starts a pruner that works until it is closed, or ctx ends.
 func StartPruner(ctx context.Context, dir string) *Pruner {
-	p := &Pruner{backlog: make(chan struct{}, maxBacklog), closing: make(chan struct{}), done: make(chan struct{})}
+	p := &Pruner{
+		backlog: make(chan struct{}, maxBacklog), hurry: make(chan struct{}, 1),
+		closing: make(chan struct{}), done: make(chan struct{}),
+	}
 	go func() {
 		defer close(p.done)
 		for p.awaitGrowth(ctx) {
@@ -35,6 +38,15 @@ func StartPruner(ctx context.Context, dir string) *Pruner {
 
 // Request asks for a pruning soon. It waits only if many earlier requests are still to be met.
 func (p *Pruner) Request(ctx context.Context) {
+	select {
+	case p.backlog <- struct{}{}:
+		return
+	default:
+	}
+	select {
+	case p.hurry <- struct{}{}:
+	default:
+	}
 	select {
 	case p.backlog <- struct{}{}:
 	case <-p.done:
@@ -59,6 +71,7 @@ func (p *Pruner) awaitGrowth(ctx context.Context) bool {
 	}
 	select {
 	case <-time.After(pruneDelay):
+	case <-p.hurry:
 	case <-p.closing:
 	case <-ctx.Done():
 	}

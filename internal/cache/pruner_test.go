@@ -66,9 +66,25 @@ func TestAPrunerWorksOnlyOnRequest(t *testing.T) {
 		if time.Sleep(time.Minute); !unpruned() {
 			t.Error("pruned unasked")
 		}
-		pruner.Request(t.Context())
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		pruner.Request(ended)
 		if time.Sleep(time.Minute); unpruned() {
 			t.Error("not pruned while the process lives")
+		}
+	})
+}
+
+func TestGrowthNeverWaitsForAnIdlePruner(t *testing.T) {
+	dir := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		pruner, started := cache.StartPruner(t.Context(), dir), time.Now() // The bubble's clock moves only while all wait.
+		defer pruner.Close()
+		for range 500 {
+			pruner.Request(t.Context())
+		}
+		if waited := time.Since(started); waited > 0 {
+			t.Errorf("waited %v", waited)
 		}
 	})
 }
