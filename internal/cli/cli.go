@@ -2,13 +2,10 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -31,14 +28,8 @@ type app struct {
 
 // Main runs the command that args name, and returns the process's exit status.
 func Main(version string, catalog plan.Catalog, args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	if !signal.Ignored(syscall.SIGHUP) { // Under nohup it must stay ignored.
-		var stopHangups context.CancelFunc
-		ctx, stopHangups = signal.NotifyContext(ctx, syscall.SIGHUP)
-		defer stopHangups()
-	}
-	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+	ctx, release := untilSignalled()
+	defer release()
 
 	a := &app{version: version, catalog: catalog, pruner: cache.StartPruner(ctx, cacheDir()), reopened: map[string]*harbor.Task{}}
 	defer a.pruner.Close()

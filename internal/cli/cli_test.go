@@ -27,7 +27,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"inquest": func() {
+	testscript.Main(m, map[string]func(){"signal-twice": signalTwice, "inquest": func() {
 		os.Exit(cli.Main("1.2.3", plan.Catalog{
 			Scenarios: []scenario.Scenario{toy.Scenario(), toy.WithService(), toy.Strict()},
 			Suites: []suite.Suite{{Name: "toys", Version: "2.0", Entries: []suite.Entry{

@@ -136,10 +136,9 @@ func TestServeDrainsAndGoesOnAfterARestart(t *testing.T) {
 func TestASecondSignalStopsServeAtOnce(t *testing.T) {
 	d := newDeployment(t)
 	d.signalInTurn()
-	d.call("GET", "/session", "") // By now the first signal has been dealt with.
 	d.check(d.server.Process.Signal(syscall.SIGTERM))
 	if err := d.server.Wait(); err == nil || err.Error() != "signal: terminated" {
-		t.Error(err)
+		t.Errorf("the signal did not end it, and it exited with %v", err)
 	}
 }
 
