@@ -7,6 +7,7 @@ import (
 	"net/http/cookiejar"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -61,12 +62,14 @@ func (d *deployment) start() {
 	d.server, d.log, d.api = server, bufio.NewScanner(stderr), "http://"+gjson.Get(line, "listen").Str+"/api/v1"
 }
 
-func (d *deployment) awaitLog(text string) {
+// awaitLog reads on until the log has said each of the texts, in any order.
+func (d *deployment) awaitLog(texts ...string) {
 	d.t.Helper()
-	for !strings.Contains(d.log.Text(), text) {
+	for len(texts) > 0 {
 		if !d.log.Scan() {
-			d.t.Fatalf("the log never said %q", text)
+			d.t.Fatalf("the log never said %q", texts)
 		}
+		texts = slices.DeleteFunc(texts, func(text string) bool { return strings.Contains(d.log.Text(), text) })
 	}
 }
 
@@ -105,7 +108,7 @@ func (d *deployment) signalInTurn() (run string, answer func()) {
 	run = d.call("POST", "/batches", `{"target": "toy", "profiles": ["fake"]}`).Get("run_ids.0").Str
 	<-thinking
 	d.check(d.server.Process.Signal(syscall.SIGTERM))
-	d.awaitLog("stopping once")
+	d.awaitLog("stopping once", "worker stopping")
 	return run, func() { close(thought) }
 }
 
@@ -145,8 +148,7 @@ func TestASecondSignalStopsServeAtOnce(t *testing.T) {
 func TestServeSaysWhatIsAmissAndServes(t *testing.T) {
 	d := newDeployment(t, "PATH="+t.TempDir(), "INQUEST_ORIGIN=https://inquest.example.com", "INQUEST_SECURE_COOKIES=false")
 	d.start()
-	d.awaitLog("whoever comes first becomes its administrator")
-	d.awaitLog("serving without a worker")
+	d.awaitLog("whoever comes first becomes its administrator", "serving without a worker")
 	d.call("POST", "/setup", `{"name": "ada", "password": "a lost password"}`)
 
 	reset := d.command("accounts", "password", "ADA")

@@ -109,7 +109,10 @@ func (w *worker) work(ctx context.Context, post courier) error {
 	alive, leave := context.WithCancel(context.WithoutCancel(ctx))
 	w.halting, w.halt = context.WithCancelCause(alive)
 	w.stopping, w.stop = context.WithCancelCause(alive)
-	defer context.AfterFunc(ctx, func() { w.stop(errShutdown) })()
+	defer context.AfterFunc(ctx, func() {
+		w.stop(errShutdown)
+		w.log.Info("worker stopping", "worker", w.id)
+	})()
 	stopped := newSignal()
 	var loops sync.WaitGroup
 	loops.Go(func() { w.repeat(alive, "send a heartbeat", w.beat, stopped, w.sendHeartbeat) })
