@@ -131,8 +131,9 @@ bench: browser-programs
 	go test -run '^$$' -bench 'Crowd' -benchtime 1x -timeout 1h ./internal/bench
 	bash -c 'time $(CLEAN_INQUEST) audit reference >/dev/null'
 
+# Cached findings name files by their full path, so a cache that checkouts share reports another's.
 lint: $(LINT) node_modules/.package-lock.json console-checks
-	$(LINT) run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" $(LINT) run
 	npm run --silent lint
 
 .PHONY: deploy deploy-public down antigravity-login antigravity-models
