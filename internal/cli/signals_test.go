@@ -17,6 +17,7 @@ func signalTwice() {
 	ctx, _ := cli.UntilSignalled()
 	_ = syscall.Kill(os.Getpid(), syscall.Signal(first))
 	for ctx.Err() == nil { // It spins, so that it is not queued behind whatever else the signal wakes.
+		continue
 	}
 	_, _ = os.Stdout.WriteString("noticed")
 	_ = syscall.Kill(os.Getpid(), syscall.SIGTERM)
